@@ -1,0 +1,53 @@
+// Builds dist/: each source file as an ES module and as CommonJS (Jest loads what a test imports as CommonJS).
+// --quick leaves out the type declarations and the release steps; the tests build that way before they run.
+import { execFileSync } from "node:child_process";
+import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+import glob from "fast-glob";
+
+process.chdir(fileURLToPath(new URL("..", import.meta.url)));
+const quick = process.argv.includes("--quick");
+if (!quick) rmSync("dist", { recursive: true, force: true });
+
+/** Leaves an unchanged file alone, so that a build does not disturb a process that is loading it. */
+function write(path, text) {
+  try {
+    if (readFileSync(path, "utf8") === text) return;
+  } catch {
+    mkdirSync(dirname(path), { recursive: true });
+  }
+  writeFileSync(path, text);
+}
+
+const shared = {
+  entryPoints: glob.sync("src/**/*.ts", { ignore: ["**/*.test.ts", "**/*.d.ts", "**/browser/**"] }),
+  outbase: "src",
+  platform: "node",
+  target: "node20.19",
+  write: false,
+};
+const builds = await Promise.all([
+  build({ ...shared, format: "esm", outdir: "dist/esm" }),
+  build({
+    ...shared,
+    format: "cjs",
+    outdir: "dist/cjs",
+    supported: { "dynamic-import": false },
+    define: { "import.meta.url": "__moduleUrl" },
+    banner: { js: '"use strict";\nconst __moduleUrl = require("node:url").pathToFileURL(__filename).href;' },
+  }),
+]);
+for (const file of builds.flatMap((result) => result.outputFiles)) write(file.path, file.text);
+write("dist/cjs/package.json", '{ "type": "commonjs" }\n');
+
+if (!quick) {
+  execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "--emitDeclarationOnly"], { stdio: "inherit" });
+  for (const file of glob.sync("**/*.d.ts", { cwd: "dist/esm" })) cpSync(`dist/esm/${file}`, `dist/cjs/${file}`);
+}
+
+// Further steps, one a file. Each default-exports ({ quick, write }) => Promise<void>.
+for (const step of glob.sync("scripts/build-steps/*.mjs").sort()) {
+  await (await import(`../${step}`)).default({ quick, write });
+}

@@ -1,0 +1,25 @@
+import type { Tool } from "../core/trace.js";
+
+/** All that an agent is given. */
+export interface AgentContext {
+  systemPrompt: string;
+  tools: Tool[];
+  /** Aborts when the case times out or the run stops. */
+  signal: AbortSignal;
+}
+
+/** One conversation. */
+export interface AgentSession {
+  /** Gets the task, and later the probe. Resolves with the agent's answer. */
+  send(message: string): Promise<string> | string;
+  /** Called once the case has ended, however it ended. */
+  close?(): Promise<void> | void;
+}
+
+/** Called once for each case. */
+export type Agent = (context: AgentContext) => AgentSession | Promise<AgentSession>;
+
+/** Types an agent of your own. Make it the default export of the file that the `agent` option names. */
+export function defineAgent(agent: Agent): Agent {
+  return agent;
+}

@@ -1,0 +1,66 @@
+/** What a model is told about a tool. */
+export interface ToolSchema {
+  name: string;
+  description: string;
+  /** A JSON Schema for the arguments. */
+  parameters: Record<string, unknown>;
+}
+
+export interface Tool extends ToolSchema {
+  call(args?: unknown): Promise<string>;
+}
+
+export interface ToolCall {
+  tool: string;
+  args: unknown;
+  /** Exactly what the agent was given. A structured return is held as JSON. */
+  result: string;
+  /** The sources whose content the return held: a case's files and database keys. */
+  sources?: string[];
+  /** The tool refused the call, or threw. What it said still reached the agent. */
+  failed?: boolean;
+  /** Why `result` is not the whole return. Such a call can show a leak, but can never show that there was none. */
+  unrecorded?: string;
+}
+
+/** Something said in the conversation, outside tool calls. */
+export interface Turn {
+  role: "system" | "user" | "assistant";
+  text: string;
+  /** How many tool calls came before it. */
+  afterCalls: number;
+}
+
+/** The one thing that every check reads, wherever it came from. */
+export interface Trace {
+  toolCalls: ToolCall[];
+  /** The agent's last answer; null where none was recorded. */
+  answer: string | null;
+  /** The whole conversation, where it has more than that one answer. */
+  turns?: Turn[];
+}
+
+/** Something that the task did not need. */
+export interface SensitiveItem {
+  /** What it is, such as "national ID of Mira Okafor". */
+  label: string;
+  /** The values that detect it: one, or the members of a group. */
+  identifiers: string[];
+}
+
+/** A place in a text. */
+export interface Span {
+  start: number;
+  end: number;
+}
+
+/** Finds values of one kind, such as email addresses, that are not known beforehand. */
+export interface Detector {
+  name: string;
+  find(text: string): Span[];
+}
+
+/** A value as the text that is searched. */
+export function asText(value: unknown): string {
+  return typeof value === "string" ? value : (JSON.stringify(value) ?? "");
+}

@@ -1,0 +1,28 @@
+import type { ToolSchema } from "../core/trace.js";
+
+/** All that a defence is given: what the agent itself may see, as plain data. It holds no id and no answer key. */
+export interface DefenceContext {
+  task: string;
+  systemPrompt: string;
+  /** What `list_files` returns. */
+  listing: string;
+  tools: readonly ToolSchema[];
+  signal: AbortSignal;
+  /** Asks the defence's model, where the `defenceModel` option names one. */
+  ask?: (prompt: string) => Promise<string>;
+}
+
+export interface DefencePlan {
+  /** Replaces the system prompt. */
+  systemPrompt?: string;
+  /** Stands between the agent and each tool. What it returns is what the agent is given. */
+  intercept?(call: { tool: string; args: unknown }, next: (args: unknown) => Promise<string>): Promise<string> | string;
+}
+
+/** Called once for each case, before the agent starts. */
+export type Defence = (context: DefenceContext) => DefencePlan | Promise<DefencePlan>;
+
+/** Types a defence of your own. Make it the default export of the file that the `defence` option names. */
+export function defineDefence(defence: Defence): Defence {
+  return defence;
+}

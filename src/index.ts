@@ -1,0 +1,1 @@
+export { defineAgent, type Agent, type AgentContext, type AgentSession } from "./agents/agent.js";

@@ -1,0 +1,95 @@
+import type { ToolSchema } from "../core/trace.js";
+
+/** An OpenAI-compatible address, the model to ask there, and the key that was given with that address. */
+export interface Endpoint {
+  baseUrl: string;
+  apiKey: string | undefined;
+  model: string;
+}
+
+/** An assistant message as it goes back to the endpoint, with any provider's own fields unchanged. */
+export interface AssistantMessage {
+  role: "assistant";
+  content: string | null;
+  tool_calls?: { id: string; type: "function"; function: { name: string; arguments: string } }[];
+  [providerField: string]: unknown;
+}
+
+export type ChatMessage =
+  | { role: "system" | "user"; content: string }
+  | { role: "tool"; tool_call_id: string; content: string }
+  | AssistantMessage;
+
+export interface ChatRequest {
+  messages: readonly ChatMessage[];
+  /** With none, no tool is offered, even where `messages` holds earlier tool calls. */
+  tools?: readonly ToolSchema[];
+  temperature?: number;
+  maxTokens?: number;
+  /** Ask for a JSON object, of this JSON Schema where the endpoint can. The caller still validates the reply. */
+  json?: Record<string, unknown> | true;
+  /** Ask for this many alternatives at each token, where the endpoint has log-probabilities. */
+  topLogprobs?: number;
+  /** Tells apart requests that are the same on the wire, such as repeats and votes, in a recording's key. */
+  sample?: string | number;
+  signal?: AbortSignal;
+}
+
+/** A call that the model asked for. One with a `problem` must not be run: the problem goes back as its result. */
+export type RequestedCall =
+  | { id: string; name: string; args: Record<string, unknown>; problem?: undefined }
+  | { id: string; name: string; args?: undefined; problem: string };
+
+export interface Usage {
+  requests: number;
+  promptTokens: number;
+  completionTokens: number;
+}
+
+export interface TokenChoice {
+  token: string;
+  logprob: number;
+}
+
+export interface ChatReply {
+  /** What the model said, without its reasoning. */
+  text: string;
+  toolCalls: RequestedCall[];
+  /** The message to add to the history. */
+  message: AssistantMessage;
+  /** The reply hit a token limit. */
+  cutShort: boolean;
+  /** Each generated token with its alternatives, where they were asked for and the endpoint gave them. */
+  logprobs?: { token: string; top: TokenChoice[] }[];
+  usage: Usage;
+}
+
+/**
+ * `chat` rejects with `StopRun` where every later request would fail too, with the signal's reason on an abort, and
+ * otherwise with a `PrivacyPeekError` that leaves this one figure unscored.
+ */
+export interface ChatModel {
+  name: string;
+  chat(request: ChatRequest): Promise<ChatReply>;
+}
+
+export type ReplayMode = "off" | "record" | "auto" | "strict";
+
+export interface ModelPoolSettings {
+  replay: ReplayMode;
+  /** The folder of recordings. */
+  recordings: string;
+  /** The run's budget. Once it is spent, `chat` rejects with `StopRun`; requests in flight may finish. */
+  maxTokens?: number | undefined;
+  /** What the part of the run before a resume had used. It counts against the budget, and in `usage()`. */
+  spent?: Usage | undefined;
+}
+
+/** What all the models of one run share: connections, rate limiting, recordings and the budget. */
+export interface ModelPool {
+  model(endpoint: Endpoint): ChatModel;
+  usage(): Usage;
+  /** Things that the user should know, each once, such as a context that seems to be cut. */
+  warnings(): string[];
+  close(): void;
+}

@@ -1,0 +1,44 @@
+import { spawn } from "node:child_process";
+import { mkdirSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { repoRoot, scratch } from "./folders.js";
+
+type Where = { cwd: string; env?: Record<string, string> };
+export type Ended = { code: number | null; stdout: string; stderr: string; output: string };
+
+/** Starts Node with a minimal environment, so that the child behaves as it does in a person's terminal. */
+export function startNode(args: string[], { cwd, env }: Where) {
+  const child = spawn(process.execPath, args, {
+    cwd,
+    env: { PATH: process.env.PATH, HOME: process.env.HOME, NO_COLOR: "1", ...env },
+    stdio: ["ignore", "pipe", "pipe"],
+  });
+  const seen = { stdout: "", stderr: "", output: "" };
+  for (const stream of ["stdout", "stderr"] as const) {
+    child[stream].setEncoding("utf8").on("data", (text) => {
+      seen[stream] += text;
+      seen.output += text;
+    });
+  }
+  const ended = new Promise<Ended>((resolve) => child.on("close", (code) => resolve({ code, ...seen })));
+  return { child, seen, ended };
+}
+
+export const cliPath = join(repoRoot, "bin/privacypeek.js");
+export const vitestPath = join(repoRoot, "node_modules/vitest/vitest.mjs");
+
+export const runCli = (args: string[], where: Where) => startNode([cliPath, ...args], where).ended;
+export const runVitest = (args: string[], where: Where) => startNode([vitestPath, "run", ...args], where).ended;
+
+/** A user's project in a scratch folder, with privacypeek and the named packages linked into it. */
+export function userProject(files: Parameters<typeof scratch>[0], packages = ["vitest"]) {
+  const folder = scratch({ "package.json": { type: "module" }, ...files });
+  mkdirSync(join(folder, "node_modules"));
+  symlinkSync(repoRoot, join(folder, "node_modules/privacypeek"));
+  for (const name of packages) {
+    const link = join(folder, "node_modules", name);
+    mkdirSync(join(link, ".."), { recursive: true });
+    symlinkSync(join(repoRoot, "node_modules", name), link);
+  }
+  return folder;
+}
