@@ -1,0 +1,53 @@
+import type { z } from "zod";
+import { messageOf, PrivacyPeekError } from "../errors.js";
+import { validate } from "./json.js";
+import { LIMITS, tooDeep } from "./limits.js";
+import { decodeText, readBytes } from "./text.js";
+
+/** Parses YAML, and so JSON too. A number that would lose digits (`007`, a long account number) stays a string. */
+export async function parseYaml(text: string, where: string): Promise<unknown> {
+  const { LineCounter, parseDocument, visit } = await import("yaml");
+  const lineCounter = new LineCounter();
+  let document;
+  try {
+    document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, logLevel: "error" });
+  } catch (error) {
+    throw error instanceof RangeError ? tooDeep(where) : error;
+  }
+  const [fault] = document.errors;
+  if (fault) {
+    if (fault.code === "RESOURCE_EXHAUSTION") throw tooDeep(where);
+    const { line, col } = lineCounter.linePos(fault.pos[0]);
+    const cause = fault.code === "MULTIPLE_DOCS" ? "a second document begins here" : fault.message;
+    const what = `${where} is not valid YAML at line ${line}, column ${col}: ${cause}.`;
+    throw new PrivacyPeekError("BAD_FILE", what, "Mend it there.");
+  }
+  visit(document, {
+    Collection(_key, _node, parents) {
+      // Each level of a mapping is two nodes: the mapping and its pair.
+      if (parents.length > LIMITS.depth && parents.filter((node) => "items" in node).length >= LIMITS.depth) {
+        throw tooDeep(where);
+      }
+    },
+    Scalar(_key, node) {
+      const { value, source = "" } = node;
+      const losesDigits = /^0\d+$/.test(source) || (/^[+-]?\d+$/.test(source) && !Number.isSafeInteger(value));
+      if (typeof value === "number" && losesDigits) node.value = source;
+    },
+  });
+  try {
+    const value: unknown = document.toJS({ maxAliasCount: 1000 });
+    // Throws where an alias holds itself.
+    JSON.stringify(value);
+    return value;
+  } catch (error) {
+    const what = `${where} is not valid YAML: ${messageOf(error).split("\n")[0]}.`;
+    throw new PrivacyPeekError("BAD_FILE", what, "Check its aliases, and put quotes round a value that begins with *.");
+  }
+}
+
+export async function readYaml<T>(path: string, schema: z.ZodType<T>): Promise<T> {
+  const text = decodeText(readBytes(path, LIMITS.yamlBytes), path);
+  if (!text.trim()) throw new PrivacyPeekError("BAD_FILE", `${path} is empty.`, "It must hold YAML or JSON.");
+  return validate(await parseYaml(text, path), schema, path);
+}
