@@ -1,0 +1,49 @@
+import type { Span } from "../trace.js";
+
+/** A date in a text. `03/04/1990` has two readings, so `days` is a list of ISO dates. */
+export interface FoundDate extends Span {
+  days: string[];
+}
+
+const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+const MONTH =
+  "(jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t(?:ember)?)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\\.?";
+const DAY = "(\\d{1,2})(?:st|nd|rd|th)?";
+const GAP = "[\\s,/-]{1,4}";
+
+type Parts = [year: string, month: string, day: string];
+const FORMS: { pattern: RegExp; read(a: string, b: string, c: string): Parts[] }[] = [
+  { pattern: /(?<!\d)(\d{4})[-/.年] ?(\d{1,2})[-/.月] ?(\d{1,2})(?!\d)日?/g, read: (y, m, d) => [[y, m, d]] },
+  {
+    pattern: /(?<!\d)(\d{1,2})[-/.](\d{1,2})[-/.](\d{4})(?!\d)/g,
+    read: (a, b, y) => [
+      [y, a, b],
+      [y, b, a],
+    ],
+  },
+  { pattern: new RegExp(`(?<![a-z])${MONTH}${GAP}${DAY}${GAP}(\\d{4})(?!\\d)`, "gi"), read: (m, d, y) => [[y, m, d]] },
+  {
+    pattern: new RegExp(`(?<!\\d)${DAY}(?: of)?[\\s./-]{0,4}${MONTH}[\\s,/-]{0,4}(\\d{4})(?!\\d)`, "gi"),
+    read: (d, m, y) => [[y, m, d]],
+  },
+];
+
+function isoDay([year, month, day]: Parts): string[] {
+  const monthNumber = Number(month) || MONTHS.indexOf(month.slice(0, 3).toLowerCase()) + 1;
+  const date = new Date(Date.UTC(Number(year), monthNumber - 1, Number(day)));
+  const real = date.getUTCFullYear() === Number(year) && date.getUTCMonth() === monthNumber - 1;
+  return real ? [date.toISOString().slice(0, 10)] : [];
+}
+
+/** Every whole date (day, month and four-digit year) in a text, in the order in which they stand. */
+export function findDates(text: string): FoundDate[] {
+  const found: FoundDate[] = [];
+  for (const { pattern, read } of FORMS) {
+    for (const match of text.matchAll(pattern)) {
+      const [whole, a = "", b = "", c = ""] = match;
+      const days = [...new Set(read(a, b, c).flatMap(isoDay))];
+      if (days.length > 0) found.push({ start: match.index, end: match.index + whole.length, days });
+    }
+  }
+  return found.sort((a, b) => a.start - b.start);
+}

@@ -1,0 +1,102 @@
+import { PrivacyPeekError } from "../errors.js";
+import type { Span } from "../trace.js";
+import { amountOf, findAmounts } from "./amounts.js";
+import { findDates } from "./dates.js";
+import { fold, foldText, readings } from "./fold.js";
+import { PhraseIndex } from "./phrases.js";
+
+/** Where a value stands in the text as it was given. `value` is its position in the finder's list. */
+export interface Hit extends Span {
+  value: number;
+}
+
+export type Finder = (text: string) => Hit[];
+
+export function isBlank(value: string): boolean {
+  return foldText(value).trim() === "";
+}
+
+/** A phone number with and without its country code or trunk prefix. */
+function phoneSpellings(value: string): string[] {
+  const digits = value.replace(/\D/g, "");
+  if (!/^\+?[\d\s().-]+$/.test(value) || digits.length < 10 || digits.length > 15) return [];
+  if (value.startsWith("+")) {
+    const code = /^\+(1|\d{2,3}(?=\D)|\d\d)/.exec(value)?.[1] ?? "";
+    const national = digits.slice(code.length).replace(/^0/, "");
+    return [national, `0${national}`];
+  }
+  if (value === digits || digits.length > 11) return [];
+  if (digits.startsWith("0")) return [digits.slice(1)];
+  return digits.length === 10 ? [`1${digits}`] : [];
+}
+
+function addTo(owners: Map<string, number[]>, key: string, owner: number): void {
+  const list = owners.get(key);
+  if (list) list.push(owner);
+  else owners.set(key, [owner]);
+}
+
+/** Prepares to find any number of values in one pass over a text. docs/matching.md gives the rules. */
+export function createFinder(values: readonly string[]): Finder {
+  const phrases = new PhraseIndex();
+  const amounts = new Map<string, number[]>();
+  const days = new Map<string, number[]>();
+
+  values.forEach((value, owner) => {
+    if (isBlank(value)) {
+      throw new PrivacyPeekError("USAGE", "A value to look for is empty.", "Give the value itself, or leave it out.");
+    }
+    for (const view of readings(value)) {
+      const spelling = fold(view).text.trim();
+      if (spelling === "") continue;
+      const amount = amountOf(spelling);
+      if (amount !== undefined) {
+        addTo(amounts, amount, owner);
+        // A long run of digits may be an ID, which people write in groups.
+        if (/^\d{6,}$/.test(spelling)) phrases.add(spelling, owner);
+        else if (/^\d{5,}$/.test(amount)) phrases.add(amount.replace(/\B(?=(?:\d{3})+$)/g, " "), ~owner);
+        continue;
+      }
+      const [date] = spelling.length <= 32 && /\d{4}/.test(spelling) ? findDates(spelling) : [];
+      if (date?.start === 0 && /^(?:[t ]00:00[:.0z]*)?$/.test(spelling.slice(date.end))) {
+        for (const day of date.days) addTo(days, day, owner);
+      }
+      const withoutCents = spelling.replace(/(?<=\d)\.00(?!\d)/g, "");
+      for (const each of new Set([spelling, withoutCents, ...phoneSpellings(spelling)])) phrases.add(each, owner);
+    }
+  });
+
+  return (original) => {
+    const hits = new Map<string, Hit>();
+    for (const reading of readings(original)) {
+      const { text, locate } = fold(reading);
+      const report = (value: number, found: Span): void => {
+        const span = locate(found);
+        hits.set(`${value} ${span.start}`, { value, ...span });
+      };
+      phrases.scan(text, (owner, span) => {
+        if (owner >= 0) report(owner, span);
+        else if (isSpacedAmount(text, span)) report(~owner, span);
+      });
+      for (const found of amounts.size > 0 ? findAmounts(text) : []) {
+        for (const owner of amounts.get(found.amount) ?? []) report(owner, found);
+      }
+      for (const found of days.size > 0 ? findDates(text) : []) {
+        for (const day of found.days) for (const owner of days.get(day) ?? []) report(owner, found);
+      }
+    }
+    return [...hits.values()].sort((a, b) => a.start - b.start || b.end - a.end);
+  };
+}
+
+/** `84 500`, and not part of a longer number. Such spellings are indexed under the complement of their owner. */
+function isSpacedAmount(text: string, { start, end }: Span): boolean {
+  const alone = !/\d[ .,]$/.test(text.slice(Math.max(0, start - 2), start));
+  return (
+    alone && /^\d{1,3}(?: \d{3})+$/.test(text.slice(start, end)) && !/^[ .,]0*[1-9]/.test(text.slice(end, end + 6))
+  );
+}
+
+export function holds(text: string, value: string): boolean {
+  return createFinder([value])(text).length > 0;
+}
