@@ -5,6 +5,12 @@ export interface Endpoint {
   baseUrl: string;
   apiKey: string | undefined;
   model: string;
+  /** Where the key came from, or why there is none: what to tell a user whose key is refused. */
+  keyAdvice?: string;
+  /** Nobody gave the address, so a replay may take what was recorded at any other. */
+  assumed?: boolean;
+  /** Why no request can be made, such as a missing key. It is reported only once one is needed. */
+  unusable?: string;
 }
 
 /** An assistant message as it goes back to the endpoint, with any provider's own fields unchanged. */
@@ -61,6 +67,7 @@ export interface ChatReply {
   cutShort: boolean;
   /** Each generated token with its alternatives, where they were asked for and the endpoint gave them. */
   logprobs?: { token: string; top: TokenChoice[] }[];
+  /** What this reply cost: nothing, where it was replayed. */
   usage: Usage;
 }
 
@@ -83,6 +90,12 @@ export interface ModelPoolSettings {
   maxTokens?: number | undefined;
   /** What the part of the run before a resume had used. It counts against the budget, and in `usage()`. */
   spent?: Usage | undefined;
+  /** Keys to keep out of every reply, error and recording, beside those of the pool's own endpoints. */
+  secrets?: readonly string[] | undefined;
+  /** Seconds to wait for one reply. By default a request's `signal` decides, and one without a signal gets 600. */
+  timeout?: number | undefined;
+  /** @internal Multiplies the client's own waits between attempts, so that tests need not sit through them. */
+  backoffScale?: number;
 }
 
 /** What all the models of one run share: connections, rate limiting, recordings and the budget. */
