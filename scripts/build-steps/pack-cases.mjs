@@ -1,0 +1,10 @@
+// Packs cases/ into dist/cases.pack, which the package ships in place of thousands of loose files.
+import { existsSync, writeFileSync } from "node:fs";
+
+export default async function packBuiltInCases({ quick }) {
+  if (quick || !existsSync("cases")) return;
+  const { packCases } = await import("../../dist/esm/cases/pack.js");
+  const { openFolders } = await import("../../dist/esm/cases/store.js");
+  const { readDocument } = await import("../../dist/esm/tools/documents/read.js");
+  writeFileSync("dist/cases.pack", await packCases(openFolders("cases"), readDocument));
+}
