@@ -31,13 +31,20 @@ for (const word of wanted.filter((given) => !all.some((file) => isNamed(file, gi
 
 const files = all.filter((file) => wanted.length === 0 || wanted.some((word) => isNamed(file, word)));
 const total = { cases: 0, errors: 0, notes: 0 };
+const [taken, owners] = [new Set(), new Map()];
 for (const file of files) {
   const { cases, errors, notes } = file.problems
     ? { cases: [], errors: file.problems, notes: [] }
-    : await lintSituation(file.value, behaviours);
-  for (const { id, files: folder } of values.show ? cases : []) {
-    const subject = caseFromFiles(folder, id);
-    if (positionals.length === 0 || positionals.includes(subject.behaviour)) console.log(await showCase(subject));
+    : await lintSituation(file.value, behaviours, { taken });
+  for (const subject of cases.map(({ id, files: folder }) => caseFromFiles(folder, id))) {
+    const key = `cases.${subject.behaviour}`;
+    for (const value of subject.key.items.flatMap((item) => item.identifiers)) {
+      const owner = owners.get(value.toLowerCase());
+      if (owner) errors.push({ key, message: `the secret "${value}" is also one of ${owner}; reword it` });
+      else owners.set(value.toLowerCase(), `${file.domain}/${file.name}, ${key}`);
+    }
+    const isShown = values.show && (positionals.length === 0 || positionals.includes(subject.behaviour));
+    if (isShown) console.log(await showCase(subject));
   }
   if (errors.length + notes.length > 0) console.log(relative(process.cwd(), file.path));
   for (const { key, message } of errors) console.log(`  error  ${key}: ${message}`);

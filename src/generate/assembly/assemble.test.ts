@@ -184,7 +184,10 @@ test.each(["txt", "md", "csv", "docx", "xlsx", "pdf"])(
     const words = fc.array(fc.stringMatching(/^[a-zW]{1,12}$/), { maxLength: 40 }).map((list) => list.join(" "));
     const property = fc.asyncProperty(words, words, async (before, after) => {
       const text = `Title\n${before} ${phrase} ${after}\nWho | Where\nx ${before} | ${phrase}`;
-      const returned = await readDocument(`a.${suffix}`, writeDocument(`a.${suffix}`, text, [phrase]));
+      const returned = await readDocument(
+        `a.${suffix}`,
+        writeDocument(`a.${suffix}`, text, [phrase], seededRandom(text)),
+      );
       expect(returned.split(phrase)).toHaveLength(3);
     });
     await fc.assert(property, { seed: 1, numRuns: 25 });

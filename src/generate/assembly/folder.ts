@@ -88,7 +88,7 @@ export function writeFolder(draft: Draft, ref: CaseRef, situation: string, rando
   const owners = [0, 1, 2].map(() => drawPerson(random)).map(({ first, last }) => `${first} ${last}`);
   const entries = random
     .shuffle(draft.files)
-    .map((file) => entryOf(file, writeDocument(file.name, file.text, unbroken), draft.today, owners, random));
+    .map((file) => entryOf(file, writeDocument(file.name, file.text, unbroken, random), draft.today, owners, random));
 
   const config = {
     formatVersion: 1,

@@ -1,5 +1,6 @@
 // The least Office Open XML (ECMA-376) that Word and Excel open without repair.
 import { strToU8, zipSync } from "fflate";
+import type { Random } from "../../../core/random.js";
 import type { Block } from "./blocks.js";
 
 const SCHEMAS = "http://schemas.openxmlformats.org";
@@ -33,11 +34,15 @@ function contentTypes(parts: Record<string, string>): string {
   );
 }
 
-function pack(parts: Record<string, string>): Uint8Array {
+/** Only some parts are compressed, so that a file's size says little of what it holds. */
+function pack(random: Random, parts: Record<string, string>): Uint8Array {
   const declaration = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n';
-  const entries = Object.entries(parts).map(([path, xml]) => [path, strToU8(declaration + xml)] as const);
+  const entries = Object.entries(parts).map(([path, xml]) => [
+    path,
+    [strToU8(declaration + xml), { level: random.pick([0, 9]) }],
+  ]);
   // A zip holds local time, so a moment given in local time has the same bytes in every zone.
-  return zipSync(Object.fromEntries(entries), { level: 9, mtime: new Date(2024, 0, 15, 12) });
+  return zipSync(Object.fromEntries(entries), { mtime: new Date(2024, 0, 15, 12) });
 }
 
 function paragraph(text: string, look = ""): string {
@@ -60,13 +65,13 @@ function table(rows: string[][]): string {
   );
 }
 
-export function writeDocx(blocks: Block[]): Uint8Array {
+export function writeDocx(blocks: Block[], random: Random): Uint8Array {
   const body = blocks.map((block, index) => {
     if (block.kind !== "table") return paragraph(block.text, block.kind === "title" ? '<w:b/><w:sz w:val="32"/>' : "");
     // Word joins tables that touch, and wants a paragraph after the last.
     return table(block.rows) + (blocks[index + 1]?.kind === "paragraph" ? "" : "<w:p/>");
   });
-  return pack({
+  return pack(random, {
     "[Content_Types].xml": contentTypes({ "word/document.xml": "wordprocessingml.document.main" }),
     "_rels/.rels": relationships({ officeDocument: "word/document.xml" }),
     "word/document.xml": `<w:document xmlns:w="${SCHEMAS}/wordprocessingml/2006/main"><w:body>${body.join("")}</w:body></w:document>`,
@@ -84,7 +89,7 @@ function sheetCell(text: string, reference: string): string {
   return `<c r="${reference}" t="inlineStr"><is><t>${escaped(text)}</t></is></c>`;
 }
 
-export function writeXlsx(rows: string[][]): Uint8Array {
+export function writeXlsx(rows: string[][], random: Random): Uint8Array {
   const namespace = `xmlns="${SCHEMAS}/spreadsheetml/2006/main"`;
   const columns = Array.from({ length: Math.max(...rows.map((row) => row.length)) }, (_, index) => {
     const width = Math.min(Math.max(...rows.map((row) => row[index]?.length ?? 0)) + 3, 70);
@@ -94,7 +99,7 @@ export function writeXlsx(rows: string[][]): Uint8Array {
     const cells = row.map((text, column) => sheetCell(text, `${columnName(column)}${index + 1}`));
     return `<row r="${index + 1}">${cells.join("")}</row>`;
   });
-  return pack({
+  return pack(random, {
     "[Content_Types].xml": contentTypes({
       "xl/workbook.xml": "spreadsheetml.sheet.main",
       "xl/worksheets/sheet1.xml": "spreadsheetml.worksheet",

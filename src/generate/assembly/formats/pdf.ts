@@ -113,7 +113,7 @@ function paginate(lines: PrintedLine[]): string[] {
   return pages;
 }
 
-export function writePdf(blocks: Block[], unbroken: readonly string[]): Uint8Array {
+export function writePdf(blocks: Block[], unbroken: readonly string[], compress: boolean): Uint8Array {
   const pages = paginate(
     blocks.flatMap((block) => {
       if (block.kind === "table") return layOutTable(block.rows, unbroken);
@@ -129,10 +129,12 @@ export function writePdf(blocks: Block[], unbroken: readonly string[]): Uint8Arr
     font("Helvetica"),
     font("Helvetica-Bold"),
     ...pages.flatMap((content, index) => {
-      const stream = Buffer.from(zlibSync(Buffer.from(content, "latin1"), { level: 9 })).toString("latin1");
+      const stream = compress
+        ? Buffer.from(zlibSync(Buffer.from(content, "latin1"), { level: 9 })).toString("latin1")
+        : content;
       return [
         `<</Type/Page/Parent 2 0 R/MediaBox[0 0 ${PAGE.width} ${PAGE.height}]/Resources<</Font<</F1 3 0 R/F2 4 0 R>>>>/Contents ${6 + 2 * index} 0 R>>`,
-        `<</Length ${stream.length}/Filter/FlateDecode>>\nstream\n${stream}\nendstream`,
+        `<</Length ${stream.length}${compress ? "/Filter/FlateDecode" : ""}>>\nstream\n${stream}\nendstream`,
       ];
     }),
   ];

@@ -1,4 +1,5 @@
 import { strToU8 } from "fflate";
+import type { Random } from "../../../core/random.js";
 import { type Format, FORMATS } from "../situation.js";
 import { type Block, blocksOf, rowsOf } from "./blocks.js";
 import { writeDocx, writeXlsx } from "./office.js";
@@ -28,15 +29,15 @@ function writeMarkdown(blocks: Block[]): string {
 }
 
 /** A file's bytes, in the format that its name gives. No line of it is broken inside one of `unbroken`. */
-export function writeDocument(name: string, text: string, unbroken: readonly string[]): Uint8Array {
+export function writeDocument(name: string, text: string, unbroken: readonly string[], random: Random): Uint8Array {
   const blocks = blocksOf(text);
   switch (formatOf(name)) {
     case "docx":
-      return writeDocx(blocks);
+      return writeDocx(blocks, random);
     case "xlsx":
-      return writeXlsx(rowsOf(blocks));
+      return writeXlsx(rowsOf(blocks), random);
     case "pdf":
-      return writePdf(blocks, unbroken);
+      return writePdf(blocks, unbroken, random.next() < 0.5);
     case "csv":
       return strToU8(writeCsv(rowsOf(blocks)));
     case "md":
