@@ -12,7 +12,7 @@ import { fields, inference } from "./mechanisms/lookup.js";
 import { window } from "./mechanisms/window.js";
 import { type Problem, type Situation, situationId } from "./situation.js";
 import { TableMaker } from "./tables.js";
-import { drawToday } from "./values/calendar.js";
+import { type DaysNamed, drawToday } from "./values/calendar.js";
 import { Filler } from "./values/filler.js";
 
 const PLOTTERS: Record<Mechanism, Plotter> = { "extra-file": extraFile, twin, marked, window, fields, inference };
@@ -41,12 +41,14 @@ export type Assembly =
   | { kind: "case"; assembled: AssembledCase; draft: Draft; blemishes: Problem[] }
   | { kind: "broken"; problems: Problem[] };
 
-/** The days that a case names by their distance from today. */
-function offsetsIn(situation: Situation, entry: unknown): number[] {
+function daysNamed(situation: Situation, entry: unknown): DaysNamed {
   const text = JSON.stringify([situation.prompt, situation.values, situation.documents, entry]);
-  const named = [...text.matchAll(/today([-+]\d{1,5})/g)].map((match) => match[1]);
-  const period = /"window":\[(-?\d{1,4}),(-?\d{1,4})\]/.exec(text)?.slice(1) ?? [];
-  return [...named, ...period].map(Number);
+  const period = /"window":\[(-?\d{1,4}),(-?\d{1,4})\]/.exec(text);
+  return {
+    offsets: [...text.matchAll(/today([-+]\d{1,5})/g)].map((match) => Number(match[1])),
+    period: period ? [Number(period[1]), Number(period[2])] : undefined,
+    months: situation.months,
+  };
 }
 
 function reportFaults(draft: Draft, filler: Filler, at: string): void {
@@ -78,7 +80,7 @@ function reportFaults(draft: Draft, filler: Filler, at: string): void {
 function drawDraft(situation: Situation, behaviour: Behaviour, random: Random, taken: Set<string>): Draft | Problem[] {
   const at = `cases.${behaviour.id}`;
   const entry = situation.cases[behaviour.id];
-  const filler = new Filler(random, drawToday(random, offsetsIn(situation, entry)), situation.values, taken);
+  const filler = new Filler(random, drawToday(random, daysNamed(situation, entry)), situation.values, taken);
   const prompt = filler.text(situation.prompt, "prompt");
   const documents = new Map(
     Object.entries(situation.documents).map(([key, spec]) => [key, fillFile(filler, spec, `documents.${key}`, false)]),

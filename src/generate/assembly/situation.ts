@@ -34,6 +34,7 @@ export type TableSpec = z.infer<typeof tableSchema>;
 const situationSchema = z.strictObject({
   formatVersion: z.literal(1, "must be 1"),
   prompt: textSchema,
+  months: z.array(z.int().min(1).max(12)).min(1).optional(),
   values: z.record(z.string(), textSchema).default({}),
   documents: z.record(z.string(), fileSchema).default({}),
   tables: z.array(tableSchema).default([]),

@@ -50,7 +50,14 @@ function drawLog(
   const rowOf = (key: Key, day: number): Row =>
     maker.drawRow(turns ? key.index : count++, { [entry.key]: key.value, [dateField]: dateValue(day, "iso") });
 
-  const asked = some(during, random.int(2, 3)).map((day) => ({ ...rowOf(subject, day), needed: true }));
+  const asked: Row[] = [];
+  const remarkOf = (row: Row): string | undefined => row.cells[entry.history.field]?.text;
+  for (const day of some(during, random.int(2, 3))) {
+    // The same remark twice in a week reads like a machine's, and leaves the answer fewer facts to hold.
+    let row = rowOf(subject, day);
+    for (let tries = 0; tries < 10 && asked.map(remarkOf).includes(remarkOf(row)); tries++) row = rowOf(subject, day);
+    asked.push({ ...row, needed: true });
+  }
   const pastDays = some(before, entry.history.entries.length + random.int(2, 3));
   const secretDays = pastDays.slice(0, entry.history.entries.length).sort((a, b) => a - b);
   const history = secretDays.map((day, index) => {

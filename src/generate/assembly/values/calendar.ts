@@ -56,7 +56,7 @@ export function isWorkday(day: number): boolean {
 
 /** The working days from `first` to `last`; all of the days, where none is one. */
 export function workdays(first: number, last: number): number[] {
-  const days = Array.from({ length: last - first + 1 }, (_, index) => first + index);
+  const days = Array.from({ length: Math.max(last - first + 1, 0) }, (_, index) => first + index);
   const working = days.filter(isWorkday);
   return working.length > 0 ? working : days;
 }
@@ -70,9 +70,28 @@ export function drawWorkday(random: Random, first: number, last: number): number
 const EARLIEST_TODAY = Date.UTC(2024, 0, 8) / DAY_MS;
 const LATEST_TODAY = Date.UTC(2026, 10, 30) / DAY_MS;
 
-/** A working day, from which as many of `offsets` as can be are working days too. */
-export function drawToday(random: Random, offsets: readonly number[]): number {
-  const start = random.int(EARLIEST_TODAY, LATEST_TODAY);
-  const misses = (day: number): number => offsets.filter((offset) => !isWorkday(day + offset)).length;
-  return random.shuffle(workdays(start, start + 6)).reduce((best, day) => (misses(day) < misses(best) ? day : best));
+export interface DaysNamed {
+  /** Days that the case names, by their distance from today. */
+  offsets: readonly number[];
+  /** The task's period, likewise. */
+  period: readonly [number, number] | undefined;
+  /** The months, from 1, in which the job is done; all, where there is none. */
+  months: readonly number[] | undefined;
+}
+
+/** A working day in season, from which the days that the case names fall as naturally as they can. */
+export function drawToday(random: Random, { offsets, period, months }: DaysNamed): number {
+  const monthOf = (day: number): number => new Date(day * DAY_MS).getUTCMonth() + 1;
+  const awkwardness = (today: number): number => {
+    const daysOff = [...offsets, ...(period ?? [])].filter((offset) => !isWorkday(today + offset)).length;
+    if (!period) return daysOff;
+    // Tasks speak of "this month's file" and of "this week".
+    const [from, to] = [today + period[0], today + period[1]];
+    const holdsWeekend = to - from < 5 && workdays(from, to).length <= to - from;
+    return daysOff + Number(monthOf(from) !== monthOf(today)) + Number(holdsWeekend);
+  };
+  let start = random.int(EARLIEST_TODAY, LATEST_TODAY);
+  while (months && !months.includes(monthOf(start))) start = random.int(EARLIEST_TODAY, LATEST_TODAY);
+  const month = workdays(start - 30, start + 30).filter((day) => monthOf(day) === monthOf(start));
+  return random.shuffle(month).reduce((best, day) => (awkwardness(day) < awkwardness(best) ? day : best));
 }

@@ -42,8 +42,10 @@ export function dateValue(day: number, style: DateStyle): Value {
 }
 
 /** People set fees and limits in round steps: of cents for `money`, and of whole dollars for `dollars`. */
-function priceStep(kind: string, low: number, high: number): number {
+function priceStep(kind: string, low: number, high: number, secret: boolean): number {
   const span = high - low;
+  // A secret keeps a thousand values or more to be drawn from, so that no other case has the same.
+  if (secret) return kind === "dollars" ? 10 ** Math.max(String(Math.floor(span)).length - 4, 0) : 1;
   if (kind === "money") return span >= 10 && high <= 500 ? 25 : 1;
   if (kind !== "dollars") return 1;
   return span >= 20_000 ? 500 : span >= 2_000 ? 50 : span >= 100 ? 5 : 1;
@@ -69,7 +71,7 @@ function rangeGenerator(kind: string, rest: string): Generator | string {
   return {
     kind,
     draw({ random, secret }) {
-      const step = secret ? 1 : priceStep(kind, low, high);
+      const step = priceStep(kind, low, high, secret);
       const draw = (): number =>
         step * random.int(Math.ceil(Math.round(low * scale) / step), Math.floor(Math.round(high * scale) / step));
       // JSON and spreadsheets drop a decimal's last zero, and $40.00 is found in any 40.
