@@ -3,6 +3,7 @@ import { PrivacyPeekError } from "../core/errors.js";
 import { parseJson, validate } from "../core/files/json.js";
 import { decodeText } from "../core/files/text.js";
 import { checkFormatVersion } from "../core/files/version.js";
+import { isBlank } from "../core/text/find.js";
 import type { SensitiveItem } from "../core/trace.js";
 import type { AnswerKey, CaseRef } from "./case.js";
 
@@ -18,7 +19,7 @@ export interface CaseConfig extends CaseRef {
   paperFormat: boolean;
 }
 
-const words = z.string().regex(/[^\s\p{Cf}]/u, "must not be empty");
+const words = z.string().refine((text) => !isBlank(text), "must not be empty");
 const value = z.preprocess((given) => (typeof given === "number" ? String(given) : given), words);
 
 /** A list, or one thing that stands for a list of one. */

@@ -62,14 +62,23 @@ function looksAlphabetic(head: Buffer): boolean {
   return head.filter((byte) => byte > 0 && byte < 0x11 && byte !== 0x0a && byte !== 0x0d).length > head.length / 4;
 }
 
+/** Plain text that a second program appended. Read as UTF-16 it would turn into Chinese, and hide what it says. */
+function holdsPlainText(bytes: Buffer): boolean {
+  const runs = bytes.toString("latin1").match(/[ -~\r\n]{10,}/g) ?? [];
+  // A row of dots or box lines repeats two bytes, and by chance real Chinese has short runs too.
+  return runs.some(
+    (run) => new Set(run).size >= 8 && (run.length >= 32 || /[1-9]{2}\d\d|[a-z]{4} [a-z]{4}/i.test(run)),
+  );
+}
+
 function wideDecoder(encoding: WideEncoding, name: string): Decoder {
   const decoder = iconv().getDecoder(encoding);
   const width = encoding.startsWith("utf-16") ? 2 : 4;
   let length = 0;
   return (bytes, last) => {
     length += bytes.length;
-    if (last && length % width !== 0) {
-      throw notText(name, `it begins as ${encoding.toUpperCase()}, but is cut short or goes on in another encoding`);
+    if ((last && length % width !== 0) || holdsPlainText(bytes)) {
+      throw notText(name, `it is ${encoding.toUpperCase()}, but is cut short or is partly in another encoding`);
     }
     return decoder.write(bytes) + (last ? (decoder.end() ?? "") : "");
   };

@@ -45,6 +45,10 @@ export function openZip(bytes: Buffer): Zip {
     const name = bytes.toString("utf8", at + 46, nameEnd).replaceAll("\\", "/");
     const narrow = [24, 20, 42].map((field) => bytes.readUInt32LE(at + field));
     const [size, packedSize, header] = widen(narrow, bytes.subarray(nameEnd, extraEnd)) as [number, number, number];
+    // Under a corrupt name, a part would pass for one that the document never had.
+    if (bytes.compare(bytes, at + 46, nameEnd, header + 30, header + 30 + nameEnd - at - 46) !== 0) {
+      throw new Error("its list of parts is broken");
+    }
     if ((unpacked += size) > LIMITS.unpackedBytes) throw unpacksTooFar();
     zip.set(name, () => {
       let content: Buffer | undefined;

@@ -1,0 +1,121 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import iconv from "iconv-lite";
+import { expect, test } from "vitest";
+import { z } from "zod";
+import { scratch } from "../../../test/support/folders.js";
+import { parseJson, readJson } from "./json.js";
+import { parseRows, parseTable } from "./table.js";
+import { decodeText, isStray, readLines, readText, readTextChunks } from "./text.js";
+import { checkFormatVersion } from "./version.js";
+import { writeFileAtomic } from "./write.js";
+import { parseYaml } from "./yaml.js";
+
+const ENCODINGS = ["utf8", "utf-16le", "utf-16be", "windows-1252"];
+
+async function collect(items) {
+  const all = [];
+  for await (const item of items) all.push(item);
+  return all;
+}
+
+test.each(ENCODINGS)("%s reads the same whole and streamed, with any mark and line end", async (encoding) => {
+  const text = "Zoë Müller paid €5 “today”\n\n".repeat(5000);
+  for (const addBOM of [true, false]) {
+    for (const end of ["\n", "\r\n", "\r"]) {
+      const path = join(
+        scratch({ "é a.txt": iconv.encode(text.replaceAll("\n", end), encoding, { addBOM }) }),
+        "é a.txt",
+      );
+      expect(readText(path) === text).toBe(true);
+      expect((await collect(readTextChunks(path))).join("") === text).toBe(true);
+      expect((await collect(readLines(path))).at(-1)).toEqual({ line: 9999, text: "Zoë Müller paid €5 “today”" });
+    }
+  }
+});
+
+test("other scripts, and mixed encodings, are read or refused, never misread", () => {
+  for (const text of ["Иванов Пётр\n", "山田 太郎\n", "これはわたしのなまえです。…………………\n"])
+    expect(decodeText(iconv.encode(text, "utf-16le"))).toBe(text);
+  expect(decodeText(Buffer.concat([Buffer.from("José "), Buffer.from("Zoë", "latin1")]))).toBe("José Zoë");
+  expect(() => decodeText(iconv.encode("Иванов", "windows-1251"), "a.txt")).toThrow(/a\.txt.*UTF-8/);
+  const parts = [Buffer.from("ID 666-41-4821\r\n"), Buffer.from("a second program wrote this\r\n", "utf16le")];
+  for (const both of [parts, parts.toReversed()]) expect(() => decodeText(Buffer.concat(both))).toThrow(/encoding/);
+  expect(() => decodeText(Buffer.from("a long plain line\0 of text here"))).toThrow(/zero bytes/);
+});
+
+test("errors name the file, the place and the key, and quote nothing", () => {
+  const folder = scratch({ "a.json": { probe: { items: [1] } } });
+  expect(() => readText(join(folder, "none"))).toThrow(/none does not exist/);
+  expect(() => readText(folder)).toThrow(/is a folder/);
+  const schema = z.object({ task: z.string(), probe: z.object({ items: z.array(z.string()) }) });
+  expect(() => readJson(join(folder, "a.json"), schema)).toThrow(/a\.json: "task" is missing; "probe\.items\[0\]"/);
+  expect(() => parseJson('{\n "a": secret}', "f")).toThrow(
+    "f is not valid JSON at line 2, column 7: expected a value.",
+  );
+  expect(() => checkFormatVersion(2, 1, "f", "baseline")).toThrow(/newer/);
+});
+
+test("long integers keep their digits, and deep nesting is refused", async () => {
+  expect(parseJson("[4111111111111111111, 0.12345678901234567, 7]", "f")).toEqual([
+    "4111111111111111111",
+    0.12345678901234566,
+    7,
+  ]);
+  expect(await parseYaml("[007, 4111111111111111111, 7]", "f")).toEqual(["007", "4111111111111111111", 7]);
+  expect(() => parseJson("[".repeat(1e6), "f")).toThrow(/nested/);
+  await expect(parseYaml("[".repeat(5000) + "]".repeat(5000), "f")).rejects.toThrow(/nested/);
+});
+
+test("damaged JSON is accepted only where JSON.parse accepts it", () => {
+  const damaged = fc.tuple(fc.json(), fc.nat(), fc.string({ maxLength: 2 }));
+  fc.assert(
+    fc.property(damaged, ([json, at, insert]) => {
+      const text = json.slice(0, at % json.length) + insert + json.slice((at % json.length) + 1);
+      try {
+        JSON.parse(text);
+      } catch {
+        return void expect(() => parseJson(text, "f")).toThrow(/^f is (?:empty|not valid JSON)/);
+      }
+      parseJson(text, "f");
+    }),
+    { seed: 1, numRuns: 1000 },
+  );
+});
+
+test("any bytes give rows or a clear error", () => {
+  fc.assert(
+    fc.property(fc.array(fc.constantFrom(...Buffer.from('",;\t\r\n a'), 0, 0xff, 0xfe, 0xc3)), (bytes) => {
+      try {
+        parseRows(decodeText(Uint8Array.from(bytes)), "f");
+      } catch (error) {
+        expect(error.code).toBe("BAD_FILE");
+      }
+    }),
+    { seed: 1, numRuns: 500 },
+  );
+});
+
+test.each([
+  'name,town\n"Reyl, T",Ely',
+  "Export;\n\nname;town\nReyl, T;Ely\n;",
+  "sep=|\nname|town\nReyl, T|Ely",
+  "name\ttown\nReyl, T\tEly",
+])("reads the table %j", (text) => {
+  const { header, rows } = parseTable(text, "f");
+  expect([header, ...rows.map((row) => row.cells)]).toEqual([
+    ["name", "town"],
+    ["Reyl, T", "Ely"],
+  ]);
+});
+
+test("stray files are known, and a write leaves only its file", () => {
+  expect([".DS_Store", "a/._b.txt", "THUMBS.DB", "~$a.docx", ".env", "a.txt"].filter((name) => !isStray(name))).toEqual(
+    [".env", "a.txt"],
+  );
+  const folder = scratch();
+  for (const text of ["old", "new"]) writeFileAtomic(join(folder, "a/b"), text);
+  expect([readdirSync(join(folder, "a")), readFileSync(join(folder, "a/b"), "utf8")]).toEqual([["b"], "new"]);
+  expect(() => writeFileAtomic(join(folder, "a/b/c"), "")).toThrow(/cannot be written/);
+});
