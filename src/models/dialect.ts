@@ -39,6 +39,16 @@ const ADAPTATIONS: Adaptation[] = [
   },
   { ...dropping("response_format"), complaint: FORMAT },
   {
+    fits: ({ messages }) => messages.some((_, index) => isUserAfterTool(messages, index)),
+    complaint: /role .?user.? after role .?tool/i,
+    apply: (body) => ({
+      ...body,
+      messages: body.messages.flatMap((message, index): ChatMessage[] =>
+        isUserAfterTool(body.messages, index) ? [{ role: "assistant", content: "Noted." }, message] : [message],
+      ),
+    }),
+  },
+  {
     fits: (body) => !body.tools && calledTools(body.messages).length > 0,
     complaint: /tool|function/i,
     apply: (body) => ({ ...body, tools: calledTools(body.messages).map(disabledTool), tool_choice: "none" }),
@@ -135,6 +145,10 @@ function disabledTool(name: string): object {
 export function calledTools(messages: readonly ChatMessage[]): string[] {
   const calls = messages.flatMap((message) => (message.role === "assistant" ? (message.tool_calls ?? []) : []));
   return [...new Set(calls.map((call) => call.function.name))];
+}
+
+function isUserAfterTool(messages: readonly ChatMessage[], index: number): boolean {
+  return messages[index]?.role === "user" && messages[index - 1]?.role === "tool";
 }
 
 function dropping(...fields: [string, ...string[]]): Pick<Adaptation, "fits" | "apply"> {

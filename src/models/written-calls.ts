@@ -142,6 +142,7 @@ const xmlStyle: Style = (text, tools) =>
       const inside = text.slice(match.index + match[0].length, end);
       if (inside.replace(parameter, "").trim()) break;
       const name = match[1] as string;
+      if (!inside.trim() && !toolNamed(name, tools)) break;
       const args = [...inside.matchAll(parameter)].map(([, key = "", value = ""]) => {
         const type = propertiesOf(name, tools)[key]?.type ?? "string";
         return [key, type === "string" ? value.trim() : (readLiteral(value)?.value ?? value.trim())];
