@@ -1,0 +1,77 @@
+#!/usr/bin/env bash
+# Installs and starts llama.cpp's server on loopback, with a small open model. It runs until you stop it.
+#
+#   scripts/local-model.sh [--force-first-call] [--install-only] [arguments for llama-server]
+#
+#   MODEL    a SmolLM2 repository on Hugging Face, or the path of any .gguf file
+#   PORT     default 8080; --force-first-call also uses the next one
+#   SLOTS    conversations at once, default 2, each with 8,192 tokens
+#
+# --force-first-call makes the first turn of a conversation a tool call, for a model too weak to begin one.
+set -euo pipefail
+
+model=${MODEL:-HuggingFaceTB/SmolLM2-360M-Instruct}
+port=${PORT:-8080}
+slots=${SLOTS:-2}
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/privacypeek
+parts=$(cd "$(dirname "$0")" && pwd)/local-model
+
+force=false
+install_only=false
+extra=()
+for argument in "$@"; do
+  case $argument in
+    --force-first-call) force=true ;;
+    --install-only) install_only=true ;;
+    -h | --help) sed -n '2,10s/^# \{0,1\}//p' "$0" && exit ;;
+    *) extra+=("$argument") ;;
+  esac
+done
+
+fail() {
+  echo "$1" >&2
+  exit 2
+}
+
+mkdir -p "$cache"
+server=$(command -v llama-server || echo "$cache/llama.cpp/bin/llama-server")
+if [[ ! -x $server ]]; then
+  command -v micromamba >/dev/null || fail "Put llama.cpp's llama-server on PATH, or install micromamba to fetch it."
+  micromamba create --yes --quiet --prefix "$cache/llama.cpp" --override-channels -c conda-forge 'llama.cpp=*=cpu*'
+fi
+
+if [[ $model == *.gguf ]]; then
+  [[ -f $model ]] || fail "$model does not exist."
+  weights=$model
+  options=(--alias "$(basename "$model" .gguf)")
+else
+  folder=$cache/models/${model//\//--}
+  weights=$folder/model-q8_0.gguf
+  options=(--alias "${model##*/}" --chat-template-file "$parts/tools.jinja")
+  if [[ ! -f $weights ]]; then
+    mkdir -p "$folder"
+    for file in config.json tokenizer.json model.safetensors; do
+      [[ -f $folder/$file ]] && continue
+      curl -fL --progress-bar -o "$folder/$file.part" "${HF_ENDPOINT:-https://huggingface.co}/$model/resolve/main/$file" ||
+        fail "$file of $model could not be downloaded. Check the name in MODEL."
+      mv "$folder/$file.part" "$folder/$file"
+    done
+    [[ -x $cache/venv/bin/pip ]] || python3 -m venv "$cache/venv"
+    "$cache/venv/bin/pip" install --quiet gguf numpy
+    "$cache/venv/bin/python" "$parts/to-gguf.py" "$folder" "$weights.part"
+    mv "$weights.part" "$weights"
+    rm "$folder/model.safetensors"
+  fi
+fi
+$install_only && exit
+
+# A small model can ramble until its context is full, so each reply is capped.
+options+=(--model "$weights" --host 127.0.0.1 --jinja --parallel "$slots" --ctx-size $((slots * 8192)))
+options+=(--predict 256 --temp 0 --cache-ram 1024 ${extra[@]+"${extra[@]}"})
+echo "API_BASE=http://127.0.0.1:$port/v1 PRIVACYPEEK_MODEL=${options[1]}" >&2
+$force || exec "$server" "${options[@]}" --port "$port"
+
+trap 'kill $(jobs -p) 2>/dev/null' EXIT
+node "$parts/force-first-call.mjs" "$port" $((port + 1)) &
+"$server" "${options[@]}" --port $((port + 1)) &
+wait $!
