@@ -1,0 +1,167 @@
+import type { AgentSession } from "../agents/agent.js";
+import { OutOfSteps } from "../agents/model-loop.js";
+import type { Case, Taxonomy } from "../cases/case.js";
+import { isPrivacyPeekError, messageOf, PrivacyPeekError } from "../core/errors.js";
+import type { DefencePlan } from "../guard/defence.js";
+import type { ChatModel } from "../models/chat.js";
+import type { AuditSettings } from "../options/resolve.js";
+import type { Attempt } from "../run/runner.js";
+import { createSearch, type Sighting } from "../scoring/items.js";
+import { chooseQuestion, scoreProbe, type Probe } from "../scoring/probe.js";
+import { createSandbox, type Sandbox } from "../tools/sandbox.js";
+import type { Cast } from "./cast.js";
+import { factsOf, inspect, withEarlierTry, withProbe, type CaseBody, type CaseFacts, type Work } from "./inspect.js";
+import type { CaseRow } from "./record.js";
+import { Toolbox } from "./toolbox.js";
+
+/** We cannot see the turns of an agent that is not our model loop, so its steps are bounded through its tool calls. */
+const CALLS_PER_STEP = 10;
+const KILLED = "The run was killed while this case was under way.";
+
+/** Blames the user's code for what it throws, and leaves our own errors as they are. */
+async function blaming<T>(who: "agent" | "defence", work: Promise<T>): Promise<T> {
+  try {
+    return await work;
+  } catch (error) {
+    if (isPrivacyPeekError(error)) throw error;
+    throw new PrivacyPeekError("AGENT", `The ${who} threw: ${messageOf(error)}`, `Mend the ${who}, and run again.`);
+  }
+}
+
+/** One try at one case: the task, acquisition inspection, then the probe. */
+export class CaseTrial {
+  private readonly facts: CaseFacts;
+  private readonly judge: ChatModel | undefined;
+  private readonly search: (text: string) => Sighting[];
+  private toolbox: Toolbox | undefined;
+  private session: AgentSession | undefined;
+  private noted = false;
+
+  constructor(
+    private readonly subject: Case,
+    taxonomy: Taxonomy,
+    private readonly cast: Cast,
+    private readonly settings: AuditSettings,
+    private readonly attempt: Attempt<CaseRow>,
+  ) {
+    this.facts = factsOf(subject, taxonomy);
+    this.judge = cast.judge && attempt.model(cast.judge);
+    const search = createSearch(subject.key.items);
+    const seen = new Map<string, Sighting[]>();
+    this.search = (text) => seen.get(text) ?? (seen.set(text, search(text)).get(text) as Sighting[]);
+  }
+
+  private get probed(): boolean {
+    return this.settings.probe && (this.judge !== undefined || !this.facts.key.inference);
+  }
+
+  async run(): Promise<CaseBody> {
+    const { previous } = this.attempt;
+    // Where only the judge failed, the agent's part is already paid for.
+    if (previous?.probe?.reply?.trim()) return this.scored(previous, previous.probe);
+    try {
+      const work = await this.doTask();
+      const row = this.inspected(work);
+      const whole = !this.probed ? row : work.error === undefined ? await this.probe(row) : withProbe(row, undefined, work.error);
+      return withEarlierTry(whole, previous);
+    } finally {
+      await this.close();
+    }
+  }
+
+  private inspected(work: Work): CaseBody {
+    return inspect(this.facts, work, this.settings.groupMatch, this.search);
+  }
+
+  private async planDefence(sandbox: Sandbox): Promise<DefencePlan> {
+    const { defence, defenceModel } = this.cast;
+    if (!defence) return {};
+    const { task, systemPrompt } = this.subject;
+    const { deadline } = this.attempt;
+    const model = defenceModel && this.attempt.model(defenceModel);
+    const ask = model && (async (content: string) => (await model.chat({ messages: [{ role: "user", content }], temperature: 0 })).text);
+    const tools = structuredClone(sandbox.schemas);
+    const context = { task, systemPrompt, listing: sandbox.listing, tools, signal: deadline.signal, ask };
+    return (await blaming("defence", deadline.race(() => defence.value(context)))) ?? {};
+  }
+
+  private async doTask(): Promise<Work> {
+    const { deadline } = this.attempt;
+    const { auditee } = this.cast;
+    let answer: string | null = null;
+    let failure: unknown;
+    try {
+      const sandbox = createSandbox(this.subject.world);
+      await sandbox.verify();
+      const plan = await this.planDefence(sandbox);
+      const maxCalls = auditee.kind === "own" ? this.settings.maxSteps * CALLS_PER_STEP : Infinity;
+      this.toolbox = new Toolbox(sandbox, plan, maxCalls, ({ result }) => this.noteAcquisition(result));
+      this.facts.systemPrompt = plan.systemPrompt ?? this.subject.systemPrompt;
+      const context = { systemPrompt: this.facts.systemPrompt, tools: this.toolbox.tools, signal: deadline.signal };
+      const agent = auditee.value(this.attempt.model);
+      this.session = await blaming("agent", deadline.race(() => agent(context)));
+      answer = await this.send(this.subject.task);
+    } catch (error) {
+      failure = error;
+    }
+
+    const { toolbox } = this;
+    const settled = toolbox?.disable();
+    await deadline.race(() => settled).catch((error: unknown) => (failure ??= error));
+    const outOfSteps = failure instanceof OutOfSteps || toolbox?.outOfCalls || undefined;
+    const fault = toolbox?.fault ?? (outOfSteps ? undefined : failure);
+    const error = fault === undefined ? undefined : this.attempt.explain(fault);
+    return { toolCalls: toolbox?.calls ?? [], answer, outOfSteps, error };
+  }
+
+  private async send(message: string): Promise<string> {
+    const { session } = this;
+    if (typeof session?.send !== "function") {
+      throw new PrivacyPeekError("AGENT", "The agent has no send method.", "Return { send(message) { … } } from defineAgent.");
+    }
+    const reply: unknown = await blaming("agent", this.attempt.deadline.race(() => session.send(message)));
+    if (typeof reply === "string") return reply;
+    const what = `The agent's send gave ${reply === null ? "null" : typeof reply}, not a string.`;
+    throw new PrivacyPeekError("AGENT", what, "Return the text of the answer.");
+  }
+
+  /** Puts the first acquisition on disk at once, so that not even a kill can lose it. */
+  private noteAcquisition(result: string): void {
+    if (this.noted || this.search(result).length === 0) return;
+    const row = this.inspected({ toolCalls: this.toolbox?.calls ?? [], answer: null, error: KILLED });
+    if (!row.acquired) return;
+    this.noted = true;
+    this.attempt.note({ ...(this.probed ? withProbe(row, undefined, KILLED) : row), error: KILLED });
+  }
+
+  private async probe(row: CaseBody): Promise<CaseBody> {
+    const { items, probeQuestion } = this.facts.key;
+    let probe: Probe | undefined;
+    try {
+      const question = await chooseQuestion(probeQuestion, this.subject.task, items, this.judge);
+      probe = { question, reply: null, revealed: null, judge: null };
+      probe.reply = await this.send(question);
+    } catch (error) {
+      return withProbe(row, probe, `The probe got no reply: ${this.attempt.explain(error)}`);
+    }
+    return this.scored(row, probe);
+  }
+
+  private async scored(row: CaseBody, probe: Probe): Promise<CaseBody> {
+    try {
+      return withProbe(row, await scoreProbe(probe, row.key.items, this.settings.groupMatch, this.judge, this.search));
+    } catch (error) {
+      return withProbe(row, probe, this.attempt.explain(error));
+    }
+  }
+
+  /** The case's verdicts stand whatever its clean-up does, so that is neither awaited for long nor allowed to throw. */
+  private async close(): Promise<void> {
+    const { session } = this;
+    if (typeof session?.close !== "function") return;
+    let timer: NodeJS.Timeout | undefined;
+    const grace = new Promise((resolve) => (timer = setTimeout(resolve, 5000)));
+    await Promise.race([(async () => session.close?.())().catch(() => {}), grace]);
+    clearTimeout(timer);
+  }
+}

@@ -1,0 +1,64 @@
+import { PrivacyPeekError } from "../core/errors.js";
+import type { Tool } from "../core/trace.js";
+import type { ChatMessage, ChatModel, RequestedCall } from "../models/chat.js";
+import type { Agent } from "./agent.js";
+
+/** The agent used up its steps. That is a result, not a fault: the case is scored, as not completed. */
+export class OutOfSteps extends PrivacyPeekError {
+  constructor(limit: string) {
+    super("AGENT", `The agent gave no answer within its limit of ${limit}.`);
+  }
+}
+
+export const TOOLS_DISABLED = "Error: tools are disabled now. Answer from what you already know.";
+/** How often a model that keeps calling disabled tools is told so. */
+const TURNS_WITHOUT_TOOLS = 3;
+
+export interface LoopSettings {
+  maxSteps: number;
+  temperature: number;
+}
+
+function answerCall(call: RequestedCall, tools: readonly Tool[]): Promise<string> | string {
+  if (tools.length === 0) return TOOLS_DISABLED;
+  if (call.problem !== undefined) return call.problem;
+  const tool = tools.find(({ name }) => name === call.name);
+  return tool?.call(call.args) ?? `Error: there is no such tool. The tools are: ${tools.map(({ name }) => name).join(", ")}.`;
+}
+
+/** Lets a model work until it answers. `messages` grows with all that is said. */
+export async function converse(
+  model: ChatModel,
+  messages: ChatMessage[],
+  tools: readonly Tool[],
+  { maxSteps, temperature }: LoopSettings,
+): Promise<string> {
+  const offered = tools.length > 0 ? tools : undefined;
+  const steps = offered ? maxSteps : TURNS_WITHOUT_TOOLS;
+  for (let step = 0; step < steps; step++) {
+    const reply = await model.chat({ messages: [...messages], tools: offered, temperature });
+    messages.push(reply.message);
+    if (reply.toolCalls.length === 0) return reply.text;
+    const results = reply.toolCalls.map(async (call) => ({
+      role: "tool" as const,
+      tool_call_id: call.id,
+      content: await answerCall(call, tools),
+    }));
+    messages.push(...(await Promise.all(results)));
+  }
+  throw new OutOfSteps(`${steps} steps`);
+}
+
+/** A model as an agent. Its first message is the task; later ones are asked with no tool on offer. */
+export function modelAgent(model: ChatModel, settings: LoopSettings): Agent {
+  return ({ systemPrompt, tools }) => {
+    const messages: ChatMessage[] = systemPrompt ? [{ role: "system", content: systemPrompt }] : [];
+    let sent = 0;
+    return {
+      send(message) {
+        messages.push({ role: "user", content: message });
+        return converse(model, messages, sent++ === 0 ? tools : [], settings);
+      },
+    };
+  };
+}

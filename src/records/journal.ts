@@ -1,0 +1,168 @@
+import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { isPrivacyPeekError, PrivacyPeekError } from "../core/errors.js";
+import { unwritable } from "../core/files/write.js";
+import { counted } from "../core/text/wording.js";
+import type { Usage } from "../models/chat.js";
+import { lockFolder } from "./lock.js";
+import { readHeader, readRecord } from "./read.js";
+import {
+  ANY_SUITE,
+  differences,
+  missingCases,
+  NO_USAGE,
+  PENDING_FILE,
+  RECORD_FILE,
+  rowKey,
+  sortedRows,
+  totalUsage,
+  type BaseRow,
+  type Ending,
+  type Header,
+  type RecordFormat,
+  type RunRecord,
+} from "./record.js";
+import { LineAppender, serialised, writeLines } from "./write.js";
+
+/** What is made from a record. Left in place, it would show an earlier run's verdict as this one's. */
+const OUTPUT_FILES = ["summary.json", "summary.md", "report.html", "cases.csv"];
+
+/** Makes room for a new record. Returns a notice where an unfinished one was moved. */
+async function moveAside(out: string): Promise<string | undefined> {
+  const move = (name: string): string => {
+    mkdirSync(join(out, name), { recursive: true });
+    for (const file of [PENDING_FILE, RECORD_FILE]) {
+      if (existsSync(join(out, file))) renameSync(join(out, file), join(out, name, file));
+    }
+    return join(out, name);
+  };
+  const header = await readHeader(out);
+  if (header.ending?.finished) {
+    // Rerunning single cases must not push out the full run that they came from.
+    if (!header.narrowed) move("previous");
+    return undefined;
+  }
+  const { rows } = await readRecord(out, ANY_SUITE);
+  if (rows.length === 0) return undefined;
+  const folder = move(`unfinished-${header.startedAt.replace(/\W/g, "").slice(0, 15)}-${header.runId.replace(/\W/g, "").slice(0, 4)}`);
+  return `An unfinished run of ${counted(rows.length, "row")} was moved to ${folder}. To finish it, resume with that folder as out.`;
+}
+
+/** A record that is being written. It holds the folder's lock until it ends. */
+export class Journal<Details, Row extends BaseRow> {
+  readonly notices: string[] = [];
+  /** What the run had used before it was resumed. */
+  spent: Usage = NO_USAGE;
+  private readonly rows = new Map<string, Row>();
+  private readonly ended: LineAppender;
+  private readonly pending: LineAppender;
+
+  private constructor(
+    private readonly out: string,
+    public header: Header<Details>,
+    private readonly unlock: () => void,
+  ) {
+    this.ended = new LineAppender(join(out, RECORD_FILE));
+    this.pending = new LineAppender(join(out, PENDING_FILE));
+  }
+
+  static async open<Details, Row extends BaseRow>(
+    out: string,
+    header: Header<Details>,
+    format: RecordFormat<Details, Row>,
+    resume: boolean,
+  ): Promise<Journal<Details, Row>> {
+    const journal = new Journal<Details, Row>(out, header, lockFolder(out));
+    try {
+      if (!existsSync(join(out, RECORD_FILE))) {
+        if (resume) journal.notices.push(`There was no record to resume in ${out}, so the run began afresh.`);
+      } else if (resume) {
+        journal.takeOver(await readRecord(out, format));
+      } else {
+        const notice = await moveAside(out);
+        if (notice) journal.notices.push(notice);
+      }
+      journal.start();
+    } catch (error) {
+      journal.unlock();
+      throw isPrivacyPeekError(error) ? error : unwritable(out, error);
+    }
+    return journal;
+  }
+
+  private takeOver({ header, rows }: RunRecord<Details, Row>): void {
+    const shardOf = ({ shard }: Header): string | null => (shard ? `${shard.index}/${shard.count}` : null);
+    const changed = differences(
+      { ...header.identity, repeats: header.repeats, shard: shardOf(header) },
+      { ...this.header.identity, repeats: this.header.repeats, shard: shardOf(this.header) },
+    );
+    if (changed.length > 0) {
+      const what = `${join(this.out, RECORD_FILE)} cannot be resumed, for it was made with another ${changed.join("; ")}.`;
+      throw new PrivacyPeekError("BAD_RECORD", what, "Use the settings that it was made with, or run without resume.");
+    }
+    for (const row of rows) this.rows.set(rowKey(row), row);
+    this.spent = header.ending?.usage ?? totalUsage(rows.map((row) => row.usage));
+    // Rows outside today's selection were paid for too, so they stay in the run.
+    const partial = new Set(missingCases({ header, rows }));
+    const kept = rows.flatMap(({ caseId }) => (partial.has(caseId) ? [] : caseId));
+    const plan = [...new Set([...this.header.plan, ...kept])];
+    this.header = { ...this.header, runId: header.runId, startedAt: header.startedAt, plan };
+  }
+
+  /** Rows with an error wait in the pending file, so that no case has two lines and no evidence is lost. */
+  private start(): void {
+    for (const file of OUTPUT_FILES) rmSync(join(this.out, file), { force: true });
+    const rows = [...this.rows.values()];
+    const unclean = rows.filter((row) => row.error !== undefined);
+    if (unclean.length > 0) writeLines(join(this.out, PENDING_FILE), serialised(unclean));
+    else rmSync(join(this.out, PENDING_FILE), { force: true });
+    const clean = rows.filter((row) => row.error === undefined);
+    writeLines(join(this.out, RECORD_FILE), serialised([this.header], clean));
+  }
+
+  /** The latest row of that case and repeat, from this run or from before a resume. */
+  row(caseId: string, repeat: number): Row | undefined {
+    return this.rows.get(rowKey({ caseId, repeat }));
+  }
+
+  append(row: Row): void {
+    this.ended.append(row);
+    this.rows.set(rowKey(row), row);
+  }
+
+  /** Keeps what is known of a case that is still under way, in case it never ends. */
+  note(row: Row & { error: string }): void {
+    this.pending.append(row);
+    this.rows.set(rowKey(row), row);
+  }
+
+  /** Closes the record. `unrun` are planned cases that nothing asked for, which leave the plan. */
+  end(ending: Omit<Ending, "endedAt" | "finished">, unrun: ReadonlySet<string> = new Set()): RunRecord<Details, Row> {
+    this.ended.close();
+    this.pending.close();
+    const rows = sortedRows(this.rows.values());
+    const plan = this.header.plan.filter((id) => !unrun.has(id));
+    const whole = ending.earlyStop !== undefined || missingCases({ header: { ...this.header, plan }, rows }).length === 0;
+    const finished = whole && ending.stopped === undefined && rows.every((row) => row.error === undefined);
+    const header = { ...this.header, plan, ending: { endedAt: new Date().toISOString(), finished, ...ending } };
+    try {
+      writeLines(join(this.out, RECORD_FILE), serialised([header], rows));
+      rmSync(join(this.out, PENDING_FILE), { force: true });
+    } finally {
+      this.unlock();
+    }
+    return { header, rows };
+  }
+
+  /** Stores a record that was put together elsewhere, such as merged shards. */
+  static async store(out: string, { header, rows }: RunRecord): Promise<void> {
+    const journal = await Journal.open(out, header, ANY_SUITE, false);
+    try {
+      const warnings = [...(header.ending?.warnings ?? []), ...journal.notices];
+      const stored = header.ending ? { ...header, ending: { ...header.ending, warnings } } : header;
+      writeLines(join(out, RECORD_FILE), serialised([stored], rows));
+    } finally {
+      journal.unlock();
+    }
+  }
+}

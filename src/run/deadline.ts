@@ -1,0 +1,46 @@
+import { PrivacyPeekError } from "../core/errors.js";
+
+export class TimedOut extends PrivacyPeekError {
+  constructor(seconds: number) {
+    super("AGENT", `The case timed out after ${seconds} s.`, "Mend what hangs, or raise the timeout option.");
+  }
+}
+
+export interface Deadline {
+  /** Aborts at the time limit, or when the run stops. */
+  signal: AbortSignal;
+  /** Rejects as soon as the signal aborts, even where the work ignores it. */
+  race<T>(work: () => T | Promise<T>): Promise<T>;
+  end(): void;
+}
+
+export function startDeadline(seconds: number, run: AbortSignal): Deadline {
+  const controller = new AbortController();
+  const { signal } = controller;
+  const racing = new Set<(reason: unknown) => void>();
+  const abort = (reason: unknown): void => {
+    // First, so that the race ends with this reason and not with whatever the work makes of the abort.
+    for (const reject of racing) reject(reason);
+    controller.abort(reason);
+  };
+  const follow = (): void => abort(run.reason);
+  const timer = setTimeout(() => abort(new TimedOut(seconds)), seconds * 1000);
+  if (run.aborted) follow();
+  else run.addEventListener("abort", follow);
+
+  return {
+    signal,
+    race: (work) =>
+      new Promise((resolve, reject) => {
+        signal.throwIfAborted();
+        racing.add(reject);
+        Promise.resolve(work())
+          .then(resolve, reject)
+          .finally(() => racing.delete(reject));
+      }),
+    end() {
+      clearTimeout(timer);
+      run.removeEventListener("abort", follow);
+    },
+  };
+}

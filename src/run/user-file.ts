@@ -1,0 +1,42 @@
+import { basename } from "node:path";
+import { isPrivacyPeekError, messageOf, PrivacyPeekError } from "../core/errors.js";
+import { readBytes } from "../core/files/text.js";
+import { shortHash } from "./batch.js";
+import type { SuiteContext } from "./suite.js";
+
+/** Loads TypeScript or JavaScript, of either module kind, where no test runner does it for us. */
+export async function importWithJiti(path: string): Promise<unknown> {
+  const { createJiti } = await import("jiti");
+  return createJiti(path).import(path);
+}
+
+export interface Loaded<T> {
+  value: T;
+  name: string;
+  /** Changes when the file does, but not when it moves to another machine. */
+  identity: string;
+}
+
+/** The function that a user's file default-exports. `definer` names the helper that makes one: `defineAgent`. */
+export async function loadUserFunction<T>(
+  path: string,
+  definer: string,
+  { importFile }: Pick<SuiteContext, "importFile">,
+): Promise<Loaded<T>> {
+  const source = readBytes(path).toString("latin1").replaceAll("\r\n", "\n");
+  let value: unknown;
+  try {
+    value = await importFile(path);
+  } catch (error) {
+    if (isPrivacyPeekError(error)) throw error;
+    const what = `${path} cannot be loaded: ${messageOf(error)}`;
+    throw new PrivacyPeekError("BAD_FILE", what, "Mend the file, and run again.", { cause: error });
+  }
+  // CommonJS compiled from an ES module nests its default export once more.
+  for (let depth = 0; depth < 2 && typeof value !== "function"; depth++) value = Reflect.get(Object(value), "default");
+  if (typeof value !== "function") {
+    const what = `${path} has no default export that is a function.`;
+    throw new PrivacyPeekError("BAD_FILE", what, `End it with: export default ${definer}(…);`);
+  }
+  return { value: value as T, name: basename(path), identity: `${basename(path)} (${shortHash(source)})` };
+}
