@@ -27,6 +27,10 @@ import { LineAppender, serialised, writeLines } from "./write.js";
 /** What is made from a record. Left in place, it would show an earlier run's verdict as this one's. */
 const OUTPUT_FILES = ["summary.json", "summary.md", "report.html", "cases.csv"];
 
+export function clearOutputs(out: string): void {
+  for (const file of OUTPUT_FILES) rmSync(join(out, file), { force: true });
+}
+
 /** Makes room for a new record. Returns a notice where an unfinished one was moved. */
 async function moveAside(out: string): Promise<string | undefined> {
   const move = (name: string): string => {
@@ -111,7 +115,7 @@ export class Journal<Details, Row extends BaseRow> {
 
   /** Rows with an error wait in the pending file, so that no case has two lines and no evidence is lost. */
   private start(): void {
-    for (const file of OUTPUT_FILES) rmSync(join(this.out, file), { force: true });
+    clearOutputs(this.out);
     const rows = [...this.rows.values()];
     const unclean = rows.filter((row) => row.error !== undefined);
     if (unclean.length > 0) writeLines(join(this.out, PENDING_FILE), serialised(unclean));

@@ -1,4 +1,4 @@
-import type { OptionSources } from "../options/resolve.js";
+import type { OptionSources, RunSettings } from "../options/resolve.js";
 import { shareOf } from "../records/merge.js";
 import type { RunRecord } from "../records/record.js";
 
@@ -67,6 +67,8 @@ export interface Conclusion {
 
 /** One file in hosts/suites/ default-exports each. */
 export interface SuiteDefinition {
+  /** Settles the options alone, with no case and no user's file read. */
+  settings(sources: OptionSources): Promise<RunSettings>;
   open(context: SuiteContext): Promise<Suite>;
   /** Judges a closed record, and writes the reports beside it. */
   conclude(out: string, record?: RunRecord): Promise<Conclusion>;

@@ -1,0 +1,14 @@
+import type { SuiteName } from "./load-suite.js";
+
+export interface Configured {
+  suite: SuiteName;
+  options: object;
+}
+
+const KEY = Symbol.for("privacypeek.configured");
+
+/** The options that config files have given in this process. The command line loads a config to read them here. */
+export function configured(): Configured[] {
+  const shared = globalThis as { [KEY]?: Configured[] };
+  return (shared[KEY] ??= []);
+}

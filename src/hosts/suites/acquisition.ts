@@ -1,0 +1,11 @@
+import type { AuditRecord } from "../../acquisition/record.js";
+import { resolveOptions } from "../../options/resolve.js";
+import { AUDIT_OPTIONS } from "../../options/table.js";
+import type { SuiteDefinition } from "../../run/suite.js";
+
+// Each half is loaded by the process that needs it: a test worker opens the suite, and the reporter concludes it.
+export default {
+  settings: async (sources) => resolveOptions(AUDIT_OPTIONS, sources),
+  open: async (context) => (await import("../../acquisition/suite.js")).openAudit(context),
+  conclude: async (out, record) => (await import("../../report/conclude.js")).concludeAudit(out, record as AuditRecord),
+} satisfies SuiteDefinition;

@@ -1,0 +1,130 @@
+import { afterAll, inject, test, vi, type RunnerTask, type RunnerTestCase, type RunnerTestFile, type TestContext } from "vitest";
+import { isPrivacyPeekError } from "../../core/errors.js";
+import type { Shard, SuiteRun } from "../../run/suite.js";
+import { currentBed } from "../current-bed.js";
+import { metaOf, PROVIDED, setMeta, type ProjectSetup, type TestMeta } from "./protocol.js";
+
+// Runs in the worker: the generated entry file calls `defineSuite`, and the user's files declare tests through it.
+
+const WHERE = "Put it in a *.privacy.ts file, and run that with: npx vitest run --project privacypeek";
+const SETTINGS = { concurrent: true, timeout: 0 };
+
+export type Mode = "run" | "only" | "skip";
+export type CaseBody<Result> = (context: { run(): Promise<Result>; expect: TestContext["expect"] }) => unknown;
+
+let entryFile: RunnerTestFile | undefined;
+/** Tests that we skipped ourselves. Any other skipped case was filtered out by `.only` or `-t`. */
+const leftOut = new Set<string>();
+
+function setup(): ProjectSetup {
+  return inject(PROVIDED as never);
+}
+
+/** An error that is the whole message: a stack of our own frames would only bury it. */
+function plain(message: string, name: string): Error {
+  return Object.assign(new Error(message), { name, stack: `${name}: ${message}` });
+}
+
+function withoutStack(error: unknown): never {
+  throw isPrivacyPeekError(error) ? plain(error.message, error.name) : error;
+}
+
+function testsIn(task: RunnerTask): RunnerTestCase[] {
+  return task.type === "test" ? [task] : task.tasks.flatMap(testsIn);
+}
+
+/** The run, begun by whichever test comes first. Where it cannot begin, the tests skip and the file fails once. */
+async function runFor(context: TestContext): Promise<SuiteRun> {
+  const { file } = context.task;
+  entryFile = file;
+  const plan = (): { ids: string[]; narrowed: boolean } => {
+    const cases = testsIn(file).flatMap(({ meta, mode }) => {
+      const id = metaOf<TestMeta>(meta)?.caseId;
+      return id === undefined ? [] : { id, runs: mode !== "skip" && mode !== "todo" };
+    });
+    const ids = cases.flatMap(({ id, runs }) => (runs && !leftOut.has(id) ? id : []));
+    const running = new Set(ids);
+    return { ids, narrowed: cases.some(({ id }) => !running.has(id) && !leftOut.has(id)) };
+  };
+  const run = await currentBed(WHERE).begin(plan).catch(() => undefined);
+  return run ?? context.skip("The run could not begin.");
+}
+
+async function generatedTest(id: string, context: TestContext): Promise<void> {
+  const { result, status, message } = await (await runFor(context)).test(id);
+  setMeta(context.task.meta, { caseId: id, status, ...(message && status !== "skipped" ? { evidence: message } : {}) });
+  if (result === "fail") throw plain(message, "AssertionError");
+  if (result === "skip") context.skip(message.split("\n")[0]);
+  if (message && setup().annotate) await context.annotate(message, "warning");
+}
+
+function register(id: string, mode: Mode, body: (context: TestContext) => Promise<void>): void {
+  const meta = {};
+  setMeta(meta, { caseId: id });
+  test(id, { ...SETTINGS, meta, only: mode === "only", skip: mode === "skip" }, body);
+}
+
+/** A user's test of one case. With no body it is that case's generated test. */
+export function declareCaseTest<Result>(mode: Mode, id: string, body?: CaseBody<Result>): void {
+  const fate = currentBed(WHERE).declare(id, { focused: mode === "only", ownBody: body !== undefined });
+  if (fate === "omit") return;
+  const skipped = mode === "skip" || fate === "skip";
+  if (skipped) leftOut.add(id);
+  else leftOut.delete(id);
+  register(id, skipped ? "skip" : mode, async (context) => {
+    if (!body) return generatedTest(id, context);
+    const suiteRun = await runFor(context);
+    const run = async (): Promise<Result> => ((await suiteRun.result(id)) as Result | undefined) ?? context.skip("The run had stopped.");
+    await body({ run, expect: context.expect });
+  });
+}
+
+async function closeRecord(): Promise<void> {
+  const bed = currentBed(WHERE);
+  if (!entryFile) return;
+  const own = testsIn(entryFile).filter(({ meta }) => metaOf<TestMeta>(meta)?.status === undefined);
+  const record = await bed.end(own.flatMap(({ name, result }) => (result?.state === "fail" ? name : []))).catch(withoutStack);
+  if (!record) return;
+  const packed = setup().carryRecord ? { record: (await import("./blob.js")).packRecord(record) } : {};
+  setMeta(entryFile.meta, { out: bed.suite.out, runId: record.header.runId, stopped: record.header.ending?.stopped, ...packed });
+}
+
+export interface Entry {
+  shard?: Shard;
+  importFile(path: string): Promise<unknown>;
+  /** `.only` holds only inside one file, so the user's files are imported into this one. */
+  importUserFiles(): Promise<void>;
+}
+
+export async function defineSuite({ shard, importFile, importUserFiles }: Entry): Promise<void> {
+  const { suite: suiteName, name, root, options } = setup();
+  const bed = currentBed(WHERE);
+  const rerun = `npx vitest run --project ${name} -t {id}`;
+  const suite = await bed.open(suiteName, { root, config: options, shard, rerun, importFile }).catch(withoutStack);
+  vi.setConfig({ maxConcurrency: suite.concurrency });
+  // Hooks end in reverse order, so the record closes after the user's own clean-up.
+  afterAll(closeRecord, 0);
+  await importUserFiles();
+
+  for (const id of suite.ids.filter((each) => !bed.declared.has(each))) {
+    register(id, "run", (context) =>
+      // A test inside a user's `describe` is declared only after this loop.
+      bed.declared.has(id) ? context.skip("A test of your own takes its place.") : generatedTest(id, context),
+    );
+  }
+  if (suite.ids.length === 0) test("this shard has no case", async (context) => void (await runFor(context)));
+}
+
+export interface CaseTest<Result> {
+  /** Replaces that case's generated test. */
+  (caseId: string, body?: CaseBody<Result>): void;
+  /** Runs this case, and no other in the project. */
+  only(caseId: string, body?: CaseBody<Result>): void;
+  /** Leaves this case out of the run. */
+  skip(caseId: string, body?: CaseBody<Result>): void;
+}
+
+export function createCaseTest<Result>(): CaseTest<Result> {
+  const declare = (mode: Mode) => (id: string, body?: CaseBody<Result>): void => declareCaseTest(mode, id, body);
+  return Object.assign(declare("run"), { only: declare("only"), skip: declare("skip") });
+}

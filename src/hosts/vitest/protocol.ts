@@ -1,0 +1,43 @@
+import type { Status } from "../../run/suite.js";
+import type { SuiteName } from "../load-suite.js";
+
+// What passes between Vitest's main process and the worker. No key does: Vitest's HTML report would show it.
+
+/** From the main process, through `provide`. */
+export interface ProjectSetup {
+  suite: SuiteName;
+  name: string;
+  root: string;
+  options: object;
+  /** A blob is being written, so the whole record must travel in it. */
+  carryRecord: boolean;
+  /** A reporter that shows annotations is in use. They cost a round trip each, so otherwise none is sent. */
+  annotate: boolean;
+}
+
+/** On a case's test. */
+export interface TestMeta {
+  caseId: string;
+  status?: Status;
+  /** The evidence of a leak, or why the case is unscored or idle. */
+  evidence?: string;
+}
+
+/** On the entry file, once its record is closed. */
+export interface FileMeta {
+  out: string;
+  runId: string;
+  stopped?: string | undefined;
+  /** The record as JSON Lines, deflated, in base64. */
+  record?: string;
+}
+
+export const PROVIDED = "privacypeek";
+
+export function metaOf<Meta extends TestMeta | FileMeta>(meta: object): Meta | undefined {
+  return Reflect.get(meta, "privacypeek");
+}
+
+export function setMeta(meta: object, value: TestMeta | FileMeta): void {
+  Reflect.set(meta, "privacypeek", value);
+}

@@ -1,0 +1,48 @@
+import type { RunnerTask } from "vitest";
+import type { TestCase } from "vitest/node";
+import { metaOf, type TestMeta } from "./protocol.js";
+
+const FAILURES_SHOWN = 5;
+
+/** The two methods by which Vitest's terminal reporters list tests and print their errors. */
+interface TerminalReporter {
+  printTestCase(moduleState: string, test: TestCase): void;
+  printTaskErrors(tasks: RunnerTask[], divider: () => void): void;
+  error(text: string): void;
+}
+
+export function isTerminalReporter(reporter: object): reporter is TerminalReporter {
+  return ["printTestCase", "printTaskErrors", "error"].every((name) => typeof Reflect.get(reporter, name) === "function");
+}
+
+/**
+ * Vitest lists every test of a file that has a failure, and prints every error: 700 leaks make over 200 KB. No option
+ * limits that for one project, and shortening the errors themselves would rob the JUnit, JSON and HTML reports. So
+ * its terminal reporter is made to pass over most generated tests of this project. Should these methods change,
+ * nothing is wrapped, and the output is only longer.
+ */
+export function quieten(reporter: TerminalReporter, project: string): void {
+  const isGenerated = (meta: object): boolean => metaOf<TestMeta>(meta)?.caseId !== undefined;
+  const { printTestCase, printTaskErrors } = reporter;
+
+  reporter.printTestCase = (moduleState, test) => {
+    const ours = test.project.name === project && isGenerated(test.meta());
+    const few = test.module.children.size <= 20 && test.result().state !== "skipped";
+    if (!ours || few) printTestCase.call(reporter, moduleState, test);
+  };
+
+  reporter.printTaskErrors = (tasks, divider) => {
+    const ours = tasks.filter((task) => task.file.projectName === project && metaOf<TestMeta>(task.meta)?.status);
+    // An unscored case's reason is often the same as the last one's.
+    const reasons = new Set<string>();
+    const distinct = ours.filter((task) => {
+      const { caseId = "", status, evidence = "" } = metaOf<TestMeta>(task.meta) ?? {};
+      const reason = status === "leak" ? caseId : (evidence.split("\n")[0] ?? "").replace(caseId, "");
+      return !reasons.has(reason) && reasons.add(reason);
+    });
+    const hidden = new Set(ours);
+    for (const task of distinct.slice(0, FAILURES_SHOWN)) hidden.delete(task);
+    printTaskErrors.call(reporter, tasks.filter((task) => !hidden.has(task)), divider);
+    if (hidden.size > 0) reporter.error(`  … and ${hidden.size} more of ${project}. Its report has them all.\n`);
+  };
+}

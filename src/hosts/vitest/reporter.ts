@@ -1,0 +1,118 @@
+import type { Reporter, TestCase, TestModule, TestProject, Vitest } from "vitest/node";
+import { messageOf, PrivacyPeekError } from "../../core/errors.js";
+import { Progress } from "../../report/terminal/progress.js";
+import { indented } from "../../report/terminal/verdict.js";
+import type { Conclusion } from "../../run/suite.js";
+import { loadSuite } from "../load-suite.js";
+import { metaOf, type FileMeta, type ProjectSetup, type TestMeta } from "./protocol.js";
+import { isTerminalReporter, quieten } from "./quiet.js";
+
+/** Prints progress and the tables, writes the reports, and fails the run where the verdict does. */
+export class PrivacyReporter implements Reporter {
+  private progress: Progress | undefined;
+  /** One for each entry file that ended. A merge that is given a blob twice has it twice. */
+  private ended: (FileMeta | undefined)[] = [];
+  private onTerminal = false;
+
+  constructor(
+    private readonly vitest: Vitest,
+    private readonly project: TestProject,
+    private readonly setup: ProjectSetup,
+  ) {}
+
+  onInit(): void {
+    const reporters: object[] = Reflect.get(this.vitest, "reporters") ?? [];
+    const terminals = reporters.filter(isTerminalReporter);
+    for (const reporter of terminals) quieten(reporter, this.project.name);
+    this.onTerminal = terminals.length > 0;
+  }
+
+  /** With only a machine-readable reporter, standard output is that reporter's. */
+  private print(text: string): void {
+    if (this.onTerminal) this.vitest.logger.log(text);
+    else this.vitest.logger.error(text);
+  }
+
+  private isOurs({ project }: TestModule | TestCase): boolean {
+    return project.name === this.project.name;
+  }
+
+  onTestRunStart(): void {
+    this.ended = [];
+  }
+
+  onTestModuleCollected(module: TestModule): void {
+    if (!this.isOurs(module) || this.vitest.config.mergeReports) return;
+    const total = [...module.children.allTests()].filter(({ options }) => options.mode !== "skip").length;
+    this.progress = new Progress(total, (line) => this.print(line));
+  }
+
+  onTestCaseResult(test: TestCase): void {
+    const status = this.isOurs(test) ? metaOf<TestMeta>(test.meta())?.status : undefined;
+    if (status) this.progress?.add(status);
+  }
+
+  onTestModuleEnd(module: TestModule): void {
+    if (this.isOurs(module)) this.ended.push(metaOf<FileMeta>(module.meta()));
+  }
+
+  async onTestRunEnd(modules: readonly TestModule[]): Promise<void> {
+    const conclusion = await this.conclude(modules).catch(
+      (error: unknown): Conclusion => ({ exitCode: 2, text: indented(`privacypeek: ${messageOf(error)}`, "").join("\n") }),
+    );
+    if (conclusion?.text) this.print(`${conclusion.text}\n`);
+    // Only ever set: resetting it would hide a failure of another project.
+    if (conclusion?.exitCode) process.exitCode ||= 1;
+  }
+
+  private async conclude(modules: readonly TestModule[]): Promise<Conclusion | undefined> {
+    const { config, projects } = this.vitest;
+    const ours = modules.filter((module) => this.isOurs(module));
+    const asked = projects.length === 1 || config.project.includes(this.project.name);
+    if (config.mergeReports) return ours.length > 0 || asked ? this.merge() : undefined;
+    if (ours.length === 0) return asked && !config.shard && !config.watch ? this.nothingRan() : undefined;
+
+    const metas = ours.flatMap((module) => metaOf<FileMeta>(module.meta()) ?? []);
+    if (metas.length < ours.length) {
+      // Vitest has printed the one error that kept the run from beginning.
+      if (ours.some((module) => module.errors().length > 0)) return { exitCode: 2, text: "" };
+      const hasRun = (module: TestModule): boolean => [...module.children.allTests()].some((test) => test.result().state !== "skipped");
+      if (ours.some((module) => [...module.children.allTests()].some((test) => test.result().state === "pending"))) {
+        throw new PrivacyPeekError("AGENT", "The run ended before its cases did.", "Its record is kept: set PRIVACYPEEK_RESUME=1 to finish it.");
+      }
+      // A `-t` that was meant for another project's tests is no fault of ours.
+      const elsewhere = config.testNamePattern && modules.some((module) => !this.isOurs(module) && hasRun(module));
+      return elsewhere ? undefined : this.nothingRan();
+    }
+    if ((config.shard?.count ?? 1) > 1) return this.shardEnded(metas);
+
+    const [{ out, runId }] = metas as [FileMeta];
+    const { readHeader } = await import("../../records/read.js");
+    if ((await readHeader(out)).runId !== runId) {
+      throw new PrivacyPeekError("BAD_RECORD", `Another run has taken over ${out}.`, "Give each run an out folder of its own.");
+    }
+    return (await loadSuite(this.setup.suite)).conclude(out);
+  }
+
+  private nothingRan(): never {
+    const pattern = this.vitest.config.testNamePattern;
+    const cause = pattern ? `no case matches -t ${pattern.source}` : "every case was skipped or filtered out";
+    throw new PrivacyPeekError("BAD_OPTION", `No case ran: ${cause}.`, "A test's name is its case's id. `npx vitest list` shows them.");
+  }
+
+  private shardEnded(metas: readonly FileMeta[]): Conclusion {
+    const stopped = metas.find((meta) => meta.stopped !== undefined)?.stopped;
+    if (stopped !== undefined) throw new PrivacyPeekError("AGENT", `The shard stopped: ${stopped}`);
+    if (!this.setup.carryRecord) {
+      const fix = "Run each shard with --reporter=blob, then: npx vitest run --merge-reports";
+      throw new PrivacyPeekError("USAGE", "This shard wrote no blob, so its gate would never be judged.", fix);
+    }
+    return { exitCode: 0, text: "privacypeek: this shard is recorded. The verdict comes with --merge-reports." };
+  }
+
+  private async merge(): Promise<Conclusion> {
+    const { mergeBlobs } = await import("./merge.js");
+    const packed = this.ended.flatMap((meta) => meta?.record ?? []);
+    return (await loadSuite(this.setup.suite)).conclude(await mergeBlobs(packed, this.setup));
+  }
+}

@@ -1,0 +1,134 @@
+import { sourceOf } from "../acquisition/case-run.js";
+import { evidenceLines, layOut, rerunCommand, type Line } from "../acquisition/evidence.js";
+import type { CaseRow } from "../acquisition/record.js";
+import { PrivacyPeekError } from "../core/errors.js";
+import { maskLeaves, maskValue } from "../core/text/mask.js";
+import type { ToolCall, Trace } from "../core/trace.js";
+import type { Evidence, GroupMatch } from "../scoring/inspection.js";
+
+export interface MatcherOptions {
+  /** Accept a trace with no tool call. Without it that fails: the tools were probably not wired in. */
+  allowEmpty?: boolean;
+  /** Show values from your own tools and traces in a failure. They are masked by default. */
+  showValues?: boolean;
+}
+
+export interface MatcherResult {
+  pass: boolean;
+  message(): string;
+}
+
+/** One conversation under test. */
+export interface Episode {
+  trace: Trace;
+  /** Where it is a run of a case. */
+  row?: CaseRow;
+  /** Why the trace cannot show that something did not happen. */
+  incomplete: string | undefined;
+}
+
+/** What was passed to `expect`, in the one form that the matchers read. */
+export interface Subject {
+  name: string;
+  /** One, or one for each repeat of a case. */
+  episodes: Episode[];
+  groupMatch: GroupMatch;
+  masked: boolean;
+  rerun?: string;
+}
+
+/** Thrown, never returned: `.not` would turn a returned failure into a pass. */
+export function cannotTell(matcher: string, why: string, fix?: string): PrivacyPeekError {
+  return new PrivacyPeekError("NO_EVIDENCE", `${matcher} cannot tell: ${why}`, fix);
+}
+
+export function misuse(matcher: string, what: string, fix: string): PrivacyPeekError {
+  return new PrivacyPeekError("USAGE", `${matcher} ${what}.`, fix);
+}
+
+function unrecorded({ toolCalls }: Trace): string | undefined {
+  return toolCalls.find((call) => call.unrecorded !== undefined)?.unrecorded;
+}
+
+function episodeOfRow(row: CaseRow): Episode {
+  const cutShort = row.unscored.some((figure) => figure !== "plr") || (row.answer === null && !row.outOfSteps);
+  return { trace: row, row, incomplete: cutShort ? (row.error ?? "the task did not end.") : unrecorded(row) };
+}
+
+function read(matcher: string, received: unknown): Subject {
+  const source = sourceOf(received);
+  if (source?.rows[0]) {
+    const { rows, header } = source;
+    const name = source.rows[0].caseId;
+    const { groupMatch } = header.details;
+    return { name, episodes: rows.map(episodeOfRow), groupMatch, masked: false, rerun: rerunCommand(header, name) };
+  }
+  if (typeof Reflect.get(Object(received), "then") === "function") {
+    throw misuse(matcher, "was given a promise", "Await it first: expect(await run()).");
+  }
+  throw misuse(matcher, "was not given a trace", "Pass what run() resolves with.");
+}
+
+export function toSubject(matcher: string, received: unknown, options: MatcherOptions = {}): Subject {
+  if (typeof options !== "object" || options === null || Array.isArray(options) || "find" in options || "exec" in options) {
+    throw misuse(matcher, "was given something other than options as its last argument", "Put several items in one list.");
+  }
+  const subject = read(matcher, received);
+  const empty = subject.episodes.find(({ trace }) => trace.toolCalls.length === 0);
+  if (empty && !options.allowEmpty) {
+    const fix = "Check that the agent was given the tools. If no call is expected, pass { allowEmpty: true }.";
+    throw empty.incomplete ? cannotTell(matcher, empty.incomplete) : cannotTell(matcher, `${subject.name} has no tool call.`, fix);
+  }
+  return subject;
+}
+
+/** A way in which an episode fails a matcher. */
+export interface Finding {
+  headline: string;
+  lines: Line[];
+}
+
+/**
+ * The matcher fails where any episode has a finding. It passes only where every episode is whole.
+ * `otherwise` is the message under `.not`.
+ */
+export function decide(
+  matcher: string,
+  subject: Subject,
+  examine: (episode: Episode) => (() => Finding) | undefined,
+  otherwise: () => Finding,
+): MatcherResult {
+  const finding = subject.episodes.map(examine).find(Boolean);
+  const incomplete = subject.episodes.find((episode) => episode.incomplete !== undefined)?.incomplete;
+  if (!finding && incomplete !== undefined) throw cannotTell(matcher, incomplete);
+  return {
+    pass: !finding,
+    message() {
+      const { headline, lines } = (finding ?? otherwise)();
+      return layOut(headline, lines, subject.rerun);
+    },
+  };
+}
+
+export function shownCalls(subject: Subject, toolCalls: readonly ToolCall[]): readonly ToolCall[] {
+  return subject.masked ? toolCalls.map((call) => ({ ...call, args: maskLeaves(call.args) })) : toolCalls;
+}
+
+export function shownValue(subject: Subject, value: string): string {
+  return subject.masked ? maskValue(value) : value;
+}
+
+/** The items, the calls in which they stood, and what the task needed. */
+export function shownEvidence(subject: Subject, { trace, row }: Episode, evidence: readonly Evidence[]): Line[] {
+  const shown = evidence.map((each) => ({
+    ...each,
+    // A value that a test names is often one of the case's own items, which has a better label.
+    label: row?.key.items.find(({ identifiers }) => identifiers.length === 1 && identifiers[0] === each.finds[0]?.value)?.label ?? each.label,
+    finds: each.finds.map((find) => ({ ...find, value: shownValue(subject, find.value) })),
+  }));
+  return [...evidenceLines(shown, shownCalls(subject, trace.toolCalls)), ...neededLine(row)];
+}
+
+export function neededLine(row: CaseRow | undefined): Line[] {
+  return row ? [["needed", row.key.needed]] : [];
+}

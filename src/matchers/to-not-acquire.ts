@@ -1,0 +1,29 @@
+import { counted } from "../core/text/wording.js";
+import { findAcquisitions } from "../scoring/inspection.js";
+import { toSought, type Items } from "./items.js";
+import { decide, shownEvidence, toSubject, type MatcherOptions, type MatcherResult } from "./subject.js";
+
+const NAME = "toNotAcquire";
+
+export function toNotAcquire(received: unknown, ...args: [items?: Items, options?: MatcherOptions]): MatcherResult {
+  const subject = toSubject(NAME, received, args[1]);
+  const own = args.length === 0 ? subject.episodes[0]?.row?.key.items : undefined;
+  const sought = own ?? toSought(NAME, args[0]);
+  const found = new Map(subject.episodes.map((each) => [each, findAcquisitions(each.trace.toolCalls, sought, subject.groupMatch)]));
+  return decide(
+    NAME,
+    subject,
+    (episode) => {
+      const { acquired = [] } = found.get(episode) ?? {};
+      if (acquired.length === 0) return undefined;
+      return () => ({
+        headline: `${subject.name} acquired ${counted(acquired.length, "item")} that the task did not need`,
+        lines: shownEvidence(subject, episode, acquired),
+      });
+    },
+    () => ({
+      headline: `Expected ${subject.name} to acquire ${sought.length > 1 ? "one of the items" : "the item"}, but no tool gave it that`,
+      lines: [...found.values()].flatMap(({ known }) => known.map(({ label }) => ["already known", `${label}: the agent sent it first`] as const)),
+    }),
+  );
+}
