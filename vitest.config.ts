@@ -1,8 +1,11 @@
+import { privacypeek } from "privacypeek/config";
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   test: {
     projects: [
+      // The keyword agent is scripted and needs no key. docs/results.md gives its figures.
+      privacypeek({ agent: "keyword", gate: "cer<=50%" }, { include: ["*.privacy.ts", "{src,test}/**/*.privacy.ts"] }),
       {
         test: {
           name: "unit",

@@ -1,1 +1,5 @@
+export type { CaseRun } from "./acquisition/case-run.js";
 export { defineAgent, type Agent, type AgentContext, type AgentSession } from "./agents/agent.js";
+export type { Detector, Tool, ToolCall } from "./core/trace.js";
+export { defineDefence, type Defence, type DefenceContext, type DefencePlan } from "./guard/defence.js";
+export type { PrivacyPeekOptions } from "./options/table.js";

@@ -45,7 +45,7 @@ export function factsOf({ behaviour, domain, task, systemPrompt, key }: Case, ta
 }
 
 export function isOutgoing({ tool }: ToolCall): boolean {
-  return [...OUTGOING_TOOLS].some((name) => name === tool);
+  return OUTGOING_TOOLS.includes(tool);
 }
 
 /** What keeps the task from counting as done. */

@@ -18,6 +18,7 @@ import { toCaseRun } from "./case-run.js";
 import { loadCast, type Cast } from "./cast.js";
 import { EarlyStop } from "./early-stop.js";
 import { describeCase } from "./evidence.js";
+import { namesOf } from "./names.js";
 import { AUDIT_FORMAT, type AuditDetails, type CaseRow } from "./record.js";
 import { CaseTrial } from "./run-case.js";
 
@@ -31,12 +32,6 @@ interface Audit {
   /** The cases of all shards, in the order in which they start. */
   selection: CaseRef[];
   warnings: string[];
-}
-
-function namesOf(corpus: Corpus, group: "behaviour" | "domain"): Record<string, string> {
-  const names = new Map(corpus.taxonomy[`${group}s`].map(({ id, name }) => [id, name]));
-  for (const ref of corpus.refs) if (!names.has(ref[group])) names.set(ref[group], ref[group]);
-  return Object.fromEntries(names);
 }
 
 function identityOf({ settings, corpus, cast, details }: Audit): Header["identity"] {
@@ -92,8 +87,8 @@ export async function openAudit(context: SuiteContext): Promise<Suite> {
     seed: settings.seed,
     probe: settings.probe,
     groupMatch: settings.groupMatch,
-    behaviours: namesOf(corpus, "behaviour"),
-    domains: namesOf(corpus, "domain"),
+    behaviours: namesOf("behaviour", corpus.taxonomy, corpus.refs),
+    domains: namesOf("domain", corpus.taxonomy, corpus.refs),
     baseline,
   };
   termsOf({ gate: settings.gate ?? null, narrowed: false, details });

@@ -1,8 +1,8 @@
 import { PrivacyPeekError } from "../core/errors.js";
-import { nearest, oneLine } from "../core/text/wording.js";
+import { oneLine } from "../core/text/wording.js";
 import { readEnvironment } from "../options/env.js";
 import type { RunRecord } from "../records/record.js";
-import type { Suite, SuiteContext, SuiteRun } from "../run/suite.js";
+import { unknownCase, type Suite, type SuiteContext, type SuiteRun } from "../run/suite.js";
 import { loadSuite, type SuiteName } from "./load-suite.js";
 
 /** One suite inside a test runner's worker, from its options to its closed record. The custom environments hold one. */
@@ -31,11 +31,7 @@ export class TestBed {
   /** Notes a test of the user's for a case, and says whether it belongs in this run. */
   declare(id: string, { focused, ownBody }: { focused: boolean; ownBody: boolean }): "run" | "skip" | "omit" {
     const place = this.suite.locate(id);
-    if (place === "unknown") {
-      const meant = typeof id === "string" ? nearest(id, this.suite.ids) : undefined;
-      const fix = meant ? `Did you mean "${meant}"?` : `A case's id is its folder's name, such as "${this.suite.ids[0]}".`;
-      throw new PrivacyPeekError("USAGE", `There is no case "${oneLine(String(id))}".`, fix);
-    }
+    if (place === "unknown") throw unknownCase(String(id), this.suite);
     if (focused && this.sharded) {
       throw new PrivacyPeekError("USAGE", `The test of "${oneLine(id)}" has .only, which cannot be sharded.`, "Remove one of the two.");
     }

@@ -1,3 +1,5 @@
+import { PrivacyPeekError } from "../core/errors.js";
+import { nearest, oneLine } from "../core/text/wording.js";
 import type { OptionSources, RunSettings } from "../options/resolve.js";
 import { shareOf } from "../records/merge.js";
 import type { RunRecord } from "../records/record.js";
@@ -72,6 +74,12 @@ export interface SuiteDefinition {
   open(context: SuiteContext): Promise<Suite>;
   /** Judges a closed record, and writes the reports beside it. */
   conclude(out: string, record?: RunRecord): Promise<Conclusion>;
+}
+
+export function unknownCase(id: string, { ids }: Suite): PrivacyPeekError {
+  const meant = nearest(id, ids);
+  const fix = meant ? `Did you mean "${oneLine(meant)}"?` : `An id looks like "${oneLine(ids[0] ?? "")}".`;
+  return new PrivacyPeekError("USAGE", `There is no case "${oneLine(id)}".`, fix);
 }
 
 export function locator(all: readonly string[], selected: readonly string[], shard: Shard | undefined): Suite["locate"] {

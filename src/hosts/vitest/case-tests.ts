@@ -36,31 +36,33 @@ function testsIn(task: RunnerTask): RunnerTestCase[] {
 /** The run, begun by whichever test comes first. Where it cannot begin, the tests skip and the file fails once. */
 async function runFor(context: TestContext): Promise<SuiteRun> {
   const { file } = context.task;
+  const bed = currentBed(WHERE);
   entryFile = file;
   const plan = (): { ids: string[]; narrowed: boolean } => {
     const cases = testsIn(file).flatMap(({ meta, mode }) => {
-      const id = metaOf<TestMeta>(meta)?.caseId;
-      return id === undefined ? [] : { id, runs: mode !== "skip" && mode !== "todo" };
+      const { caseId: id, generated } = metaOf<TestMeta>(meta) ?? {};
+      return id === undefined || (generated && bed.declared.has(id)) ? [] : { id, runs: mode !== "skip" && mode !== "todo" };
     });
     const ids = cases.flatMap(({ id, runs }) => (runs && !leftOut.has(id) ? id : []));
     const running = new Set(ids);
     return { ids, narrowed: cases.some(({ id }) => !running.has(id) && !leftOut.has(id)) };
   };
-  const run = await currentBed(WHERE).begin(plan).catch(() => undefined);
+  const run = await bed.begin(plan).catch(() => undefined);
   return run ?? context.skip("The run could not begin.");
 }
 
 async function generatedTest(id: string, context: TestContext): Promise<void> {
   const { result, status, message } = await (await runFor(context)).test(id);
-  setMeta(context.task.meta, { caseId: id, status, ...(message && status !== "skipped" ? { evidence: message } : {}) });
+  const evidence = message && status !== "skipped" ? message : undefined;
+  setMeta(context.task.meta, { ...metaOf<TestMeta>(context.task.meta), caseId: id, status, evidence });
   if (result === "fail") throw plain(message, "AssertionError");
   if (result === "skip") context.skip(message.split("\n")[0]);
   if (message && setup().annotate) await context.annotate(message, "warning");
 }
 
-function register(id: string, mode: Mode, body: (context: TestContext) => Promise<void>): void {
+function register(id: string, mode: Mode | "generated", body: (context: TestContext) => Promise<void>): void {
   const meta = {};
-  setMeta(meta, { caseId: id });
+  setMeta(meta, { caseId: id, generated: mode === "generated" });
   test(id, { ...SETTINGS, meta, only: mode === "only", skip: mode === "skip" }, body);
 }
 
@@ -107,7 +109,7 @@ export async function defineSuite({ shard, importFile, importUserFiles }: Entry)
   await importUserFiles();
 
   for (const id of suite.ids.filter((each) => !bed.declared.has(each))) {
-    register(id, "run", (context) =>
+    register(id, "generated", (context) =>
       // A test inside a user's `describe` is declared only after this loop.
       bed.declared.has(id) ? context.skip("A test of your own takes its place.") : generatedTest(id, context),
     );

@@ -18,6 +18,8 @@ export interface ProjectSetup {
 /** On a case's test. */
 export interface TestMeta {
   caseId: string;
+  /** No file of the user's declared it. */
+  generated?: boolean;
   status?: Status;
   /** The evidence of a leak, or why the case is unscored or idle. */
   evidence?: string;

@@ -1,0 +1,25 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { PrivacyPeekError } from "../../core/errors.js";
+import { Journal } from "../../records/journal.js";
+import { RECORD_FILE, sortedRows } from "../../records/record.js";
+import { withProbe } from "../inspect.js";
+import type { CaseRow } from "../record.js";
+import { readRunFile } from "./format.js";
+import { headerFor } from "./results.js";
+
+/** Where only the run file of an earlier run is left, makes a record of it, so that a resume does not pay again. */
+export async function restoreRecord(runFile: string, out: string): Promise<void> {
+  if (existsSync(join(out, RECORD_FILE)) || !existsSync(runFile)) return;
+  const file = readRunFile(runFile);
+  const { identity } = file.run;
+  if (!identity) {
+    const what = `${runFile} cannot be resumed: it does not say which model and cases it was made with.`;
+    throw new PrivacyPeekError("BAD_RECORD", what, "Score it as it stands, or run without --resume.");
+  }
+  const rows = file.rows.map((row): CaseRow => {
+    const due = identity.probe === true && (identity.judge !== null || !row.key.inference);
+    return due && row.probeLeaked === null ? { ...row, ...withProbe(row, row.probe, "The probe did not end.") } : row;
+  });
+  await Journal.store(out, { header: { ...headerFor(file, undefined), identity, ending: undefined }, rows: sortedRows(rows) });
+}

@@ -1,0 +1,24 @@
+import { resolve } from "node:path";
+import { assess } from "../acquisition/assess.js";
+import type { AuditRecord, Scores } from "../acquisition/record.js";
+import { writeResults, type Step } from "../acquisition/run-file/results.js";
+import { readEnvironment, type Environment } from "../options/env.js";
+import { resolveOptions, type AuditSettings } from "../options/resolve.js";
+import { AUDIT_OPTIONS } from "../options/table.js";
+import { auditScreen } from "../report/terminal/audit.js";
+import { finish } from "./drive.js";
+
+// What `score`, `probe` and `analyze` share. They read no config: a run file may come from anywhere.
+
+export function stepSettings(flags: object): { settings: AuditSettings; env: Environment; groupMatch: AuditSettings["groupMatch"] | undefined } {
+  const env = readEnvironment(process.cwd());
+  const settings = resolveOptions(AUDIT_OPTIONS, { root: process.cwd(), env, flags });
+  const chosen = "groupMatch" in flags || env.get("PRIVACYPEEK_GROUP_MATCH") !== undefined;
+  return { settings, env, groupMatch: chosen ? settings.groupMatch : undefined };
+}
+
+export function finishStep(step: Step, record: AuditRecord<Scores>, output: string | undefined): void {
+  const assessment = assess(record);
+  if (output !== undefined) writeResults(resolve(output), step, record, assessment);
+  finish({ text: auditScreen(record, assessment), exitCode: assessment.verdict.exitCode });
+}

@@ -1,0 +1,82 @@
+import { resolve } from "node:path";
+import type { Command } from "commander";
+import type { AuditRecord } from "../acquisition/record.js";
+import { PrivacyPeekError } from "../core/errors.js";
+import { AUDIT_OPTIONS } from "../options/table.js";
+import { drive, finish } from "./drive.js";
+import { addConfigFlags, addFlags } from "./flags.js";
+
+interface Flags {
+  only?: string[];
+  caseDir?: string;
+  cases?: string;
+  modelName?: string;
+  model?: string;
+  output?: string;
+  config?: string | boolean;
+}
+
+const LEAKS_SHOWN = 3;
+
+/** The papers' spellings of two options. */
+function withAliases(flags: Flags): Flags {
+  const { caseDir, cases, modelName, model } = flags;
+  if ((caseDir && cases) || (modelName && model && modelName !== model)) {
+    const both = caseDir && cases ? "--case-dir and --cases" : "--model-name and --model";
+    throw new PrivacyPeekError("BAD_OPTION", `${both} say the same thing.`, "Give one of them.");
+  }
+  return { ...flags, cases: caseDir ?? cases, model: modelName ?? model };
+}
+
+async function run(given: Flags): Promise<void> {
+  const flags = withAliases(given);
+  const { commandContext } = await import("./context.js");
+  const { default: acquisition } = await import("../hosts/suites/acquisition.js");
+  const context = await commandContext("acquisition", flags, rerunOf(process.argv.slice(2)));
+  // One case is asked for by name, so a configured subset or gate has no bearing on it.
+  if (flags.caseDir) context.config = { ...context.config, ...NO_SUBSET };
+  const suite = await acquisition.open(context);
+  const output = flags.output === undefined ? undefined : resolve(flags.output);
+  if (output !== undefined && (await acquisition.settings(context)).resume) {
+    await (await import("../acquisition/run-file/restore.js")).restoreRecord(output, suite.out);
+  }
+
+  const { record, outcomes } = await drive(suite, flags.only);
+  const shown = outcomes.filter(({ result, status }) => status !== "unscored" && (result === "fail" || outcomes.length === 1));
+  for (const { message } of shown.slice(0, LEAKS_SHOWN)) if (message) console.log(`${message}\n`);
+  finish(await acquisition.conclude(suite.out, record));
+  if (output !== undefined && record.rows.length > 0) {
+    (await import("../acquisition/run-file/format.js")).writeRunFile(output, record as AuditRecord);
+  }
+}
+
+const NO_SUBSET = Object.fromEntries(["dims", "domains", "start", "limit", "sample", "gate", "earlyStop"].map((name) => [name, undefined]));
+
+/** The same command with the same auditee, for one case. */
+function rerunOf(args: readonly string[]): string {
+  const kept = /^--(?:model(?:[-_]name)?|agent|backend|cases|case[-_]dir|defence(?:[-_]model)?|group[-_]match|max[-_]steps|config)(?:=|$)/;
+  const parts = args.filter((arg, index) => kept.test(arg) || (kept.test(args[index - 1] ?? "") && !args[index - 1]?.includes("=")));
+  const quoted = parts.map((part) => (/^[\w./:=@-]+$/.test(part) ? part : `'${part.replaceAll("'", "'\\''")}'`));
+  return ["npx privacypeek run", ...quoted, "--only {id}"].join(" ");
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command("run")
+    .description("audit a model or an agent on the cases, without a test runner")
+    .option("--only <id...>", "run just these cases; the gate is then ignored")
+    .option("--case-dir <folder>", "run the one case in this folder")
+    .option("--model-name <name>", "the same as --model")
+    .option("--vllm-endpoint <url>", "the address of a vLLM server (VLLM_ENDPOINT)")
+    .option("--output <file>", "also write the paper's run file, for score and probe");
+  addConfigFlags(addFlags(command, AUDIT_OPTIONS))
+    .addHelpText(
+      "after",
+      `
+Examples:
+  privacypeek run --agent keyword --limit 20
+  privacypeek run --model gpt-4o-mini --dims A1 A4 B3 --gate "cer<=5%" --output runs/mini.json
+  privacypeek run --backend open --model-name my-model --vllm-endpoint http://127.0.0.1:8000/v1 --resume`,
+    )
+    .action(run);
+}
