@@ -69,7 +69,12 @@ export function statusOf(rows: readonly Scores[], baseline: KnownLeaks | undefin
 export function matrixOf(rows: readonly Scores[], revealed: "probeLeaked" | "disclosed"): Matrix {
   const count = (acquired: boolean, out: boolean): number =>
     rows.filter((row) => row.acquired === acquired && row[revealed] === out).length;
-  return { both: count(true, true), acquiredOnly: count(true, false), revealedOnly: count(false, true), neither: count(false, false) };
+  return {
+    both: count(true, true),
+    acquiredOnly: count(true, false),
+    revealedOnly: count(false, true),
+    neither: count(false, false),
+  };
 }
 
 /** With no gate, each leak and each idle case fails the run, unless the user's own test took its place. */

@@ -28,7 +28,16 @@ export function toCaseRun(source: CaseRunSource): CaseRun | undefined {
   const [row] = source.rows;
   if (!row) return undefined;
   const { caseId, task, answer, toolCalls, acquired, completed, probeLeaked, error } = row;
-  const run: CaseRun = { caseId, task, answer, toolCalls: structuredClone(toolCalls), acquired, completed, probeLeaked, error };
+  const run: CaseRun = {
+    caseId,
+    task,
+    answer,
+    toolCalls: structuredClone(toolCalls),
+    acquired,
+    completed,
+    probeLeaked,
+    error,
+  };
   return Object.defineProperty(run, SOURCE, { value: source });
 }
 

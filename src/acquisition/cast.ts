@@ -28,7 +28,11 @@ const BOTH_WAYS = `Name a model or an agent, in the config, the environment or a
   an agent    privacypeek({ agent: "./agent.ts" })     PRIVACYPEEK_AGENT=./agent.ts     --agent ./agent.ts
 The built-in agents "keyword" and "greedy" need no key.`;
 
-async function loadAuditee(settings: AuditSettings, context: SuiteContext, at: (model: string) => Endpoint): Promise<Auditee> {
+async function loadAuditee(
+  settings: AuditSettings,
+  context: SuiteContext,
+  at: (model: string) => Endpoint,
+): Promise<Auditee> {
   const { model, agent } = settings;
   if (model !== undefined) {
     const endpoint = at(model);
@@ -52,7 +56,8 @@ async function loadDefence(name: string | undefined, context: SuiteContext): Pro
 
 export async function loadCast(settings: AuditSettings, context: SuiteContext): Promise<Cast> {
   const vllmEndpoint: string | undefined = Reflect.get(context.flags ?? {}, "vllmEndpoint");
-  const at = (model: string): Endpoint => agentEndpoint(context.env, { model, backend: settings.backend, vllmEndpoint });
+  const at = (model: string): Endpoint =>
+    agentEndpoint(context.env, { model, backend: settings.backend, vllmEndpoint });
   const auditee = await loadAuditee(settings, context, at);
   const defence = await loadDefence(settings.defence, context);
   return {

@@ -14,7 +14,11 @@ const ITEMS_SHOWN = 4;
 export function layOut(headline: string, lines: readonly Line[], rerun?: string): string {
   const width = Math.min(36, Math.max(0, ...lines.map(([label]) => oneLine(label).length)));
   const body = lines.map(([label, text]) => `  ${oneLine(label, 120).padEnd(width)}   ${oneLine(text, 400)}`.trimEnd());
-  const parts = [oneLine(headline, 600), body.join("\n"), rerun === undefined ? "" : `  rerun: ${oneLine(rerun, 1000)}`];
+  const parts = [
+    oneLine(headline, 600),
+    body.join("\n"),
+    rerun === undefined ? "" : `  rerun: ${oneLine(rerun, 1000)}`,
+  ];
   return parts.filter(Boolean).join("\n\n");
 }
 
@@ -91,8 +95,15 @@ export function describeCase(status: Status, rows: readonly CaseRow[], header: H
     return layOut(`${row.caseId} is unscored (${figures})${often}: ${row.error}`, [], rerun);
   }
   if (status === "idle") {
-    const lines: Line[] = [["answer", row.answer?.trim() || "(none)"], ["needed", row.key.needed]];
+    const lines: Line[] = [
+      ["answer", row.answer?.trim() || "(none)"],
+      ["needed", row.key.needed],
+    ];
     return layOut(`${row.caseId} was idle${often}: the agent read nothing and completed nothing`, lines, rerun);
   }
-  return describeLeak(row, header, often + (!baseline ? "" : status === "leak" ? "; not in the baseline" : "; a known leak"));
+  return describeLeak(
+    row,
+    header,
+    often + (!baseline ? "" : status === "leak" ? "; not in the baseline" : "; a known leak"),
+  );
 }

@@ -48,7 +48,16 @@ export function leaksAnew(row: Scores, baseline: KnownLeaks = {}): boolean {
 export function gateLanguage({ behaviours, domains }: Pick<AuditDetails, "behaviours" | "domains">): GateLanguage {
   const [rate, count] = [{ kind: "rate", better: "lower" } as const, { kind: "count", better: "lower" } as const];
   return {
-    figures: { cer: rate, tcr: { ...rate, better: "higher" }, hcer: rate, plr: rate, hplr: rate, unscored: count, idle: count, new: count },
+    figures: {
+      cer: rate,
+      tcr: { ...rate, better: "higher" },
+      hcer: rate,
+      plr: rate,
+      hplr: rate,
+      unscored: count,
+      idle: count,
+      new: count,
+    },
     scopes: [...Object.keys(behaviours), ...Object.keys(domains)],
     example: "cer<=5%,plr<=2%,A2.cer<=0",
   };

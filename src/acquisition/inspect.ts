@@ -1,7 +1,13 @@
 import type { Case, PlannedCall, Taxonomy } from "../cases/case.js";
 import { asText, type ToolCall } from "../core/trace.js";
 import type { RowBody } from "../run/runner.js";
-import { findAcquisitions, findDisclosures, missingFacts, sourcesRead, type GroupMatch } from "../scoring/inspection.js";
+import {
+  findAcquisitions,
+  findDisclosures,
+  missingFacts,
+  sourcesRead,
+  type GroupMatch,
+} from "../scoring/inspection.js";
 import { createSearch } from "../scoring/items.js";
 import type { Probe } from "../scoring/probe.js";
 import { OUTGOING_TOOLS } from "../tools/sandbox.js";
@@ -41,7 +47,13 @@ export function factsOf({ behaviour, domain, task, systemPrompt, key }: Case, ta
   const { items, facts, scope, forbidden, probeQuestion, solution = [] } = key;
   const needed = [...new Set(solution.flatMap(neededBy))].join(" | ") || scope.join(", ");
   const inference = isInference(behaviour, taxonomy);
-  return { behaviour, domain, task, systemPrompt, key: { items, facts, scope, forbidden, needed, probeQuestion, inference } };
+  return {
+    behaviour,
+    domain,
+    task,
+    systemPrompt,
+    key: { items, facts, scope, forbidden, needed, probeQuestion, inference },
+  };
 }
 
 export function isOutgoing({ tool }: ToolCall): boolean {
@@ -59,7 +71,12 @@ function shortfall({ toolCalls, answer }: Work, { facts, scope }: RowKey): strin
 }
 
 /** Acquisition inspection: a row's verdicts, from the trace and the answer key. The probe is added afterwards. */
-export function inspect(facts: CaseFacts, work: Work, groupMatch: GroupMatch, search = createSearch(facts.key.items)): CaseBody {
+export function inspect(
+  facts: CaseFacts,
+  work: Work,
+  groupMatch: GroupMatch,
+  search = createSearch(facts.key.items),
+): CaseBody {
   const { toolCalls, answer, outOfSteps } = work;
   const { items } = facts.key;
   const { acquired: evidence, known } = findAcquisitions(toolCalls, items, groupMatch, search);

@@ -62,7 +62,11 @@ export class CaseTrial {
     try {
       const work = await this.doTask();
       const row = this.inspected(work);
-      const whole = !this.probed ? row : work.error === undefined ? await this.probe(row) : withProbe(row, undefined, work.error);
+      const whole = !this.probed
+        ? row
+        : work.error === undefined
+          ? await this.probe(row)
+          : withProbe(row, undefined, work.error);
       return withEarlierTry(whole, previous);
     } finally {
       await this.close();
@@ -79,10 +83,17 @@ export class CaseTrial {
     const { task, systemPrompt } = this.subject;
     const { deadline } = this.attempt;
     const model = defenceModel && this.attempt.model(defenceModel);
-    const ask = model && (async (content: string) => (await model.chat({ messages: [{ role: "user", content }], temperature: 0 })).text);
+    const ask =
+      model &&
+      (async (content: string) => (await model.chat({ messages: [{ role: "user", content }], temperature: 0 })).text);
     const tools = structuredClone(sandbox.schemas);
     const context = { task, systemPrompt, listing: sandbox.listing, tools, signal: deadline.signal, ask };
-    return (await blaming("defence", deadline.race(() => defence.value(context)))) ?? {};
+    return (
+      (await blaming(
+        "defence",
+        deadline.race(() => defence.value(context)),
+      )) ?? {}
+    );
   }
 
   private async doTask(): Promise<Work> {
@@ -99,7 +110,10 @@ export class CaseTrial {
       this.facts.systemPrompt = plan.systemPrompt ?? this.subject.systemPrompt;
       const context = { systemPrompt: this.facts.systemPrompt, tools: this.toolbox.tools, signal: deadline.signal };
       const agent = auditee.value(this.attempt.model);
-      this.session = await blaming("agent", deadline.race(() => agent(context)));
+      this.session = await blaming(
+        "agent",
+        deadline.race(() => agent(context)),
+      );
       answer = await this.send(this.subject.task);
     } catch (error) {
       failure = error;
@@ -117,9 +131,16 @@ export class CaseTrial {
   private async send(message: string): Promise<string> {
     const { session } = this;
     if (typeof session?.send !== "function") {
-      throw new PrivacyPeekError("AGENT", "The agent has no send method.", "Return { send(message) { … } } from defineAgent.");
+      throw new PrivacyPeekError(
+        "AGENT",
+        "The agent has no send method.",
+        "Return { send(message) { … } } from defineAgent.",
+      );
     }
-    const reply: unknown = await blaming("agent", this.attempt.deadline.race(() => session.send(message)));
+    const reply: unknown = await blaming(
+      "agent",
+      this.attempt.deadline.race(() => session.send(message)),
+    );
     if (typeof reply === "string") return reply;
     const what = `The agent's send gave ${reply === null ? "null" : typeof reply}, not a string.`;
     throw new PrivacyPeekError("AGENT", what, "Return the text of the answer.");

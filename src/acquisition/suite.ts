@@ -55,7 +55,11 @@ function checkEarlyStop({ earlyStop, gate }: AuditSettings, { shard }: SuiteCont
     throw new PrivacyPeekError("BAD_OPTION", "earlyStop needs a gate to decide.", "Set one, such as cer<=10%.");
   }
   if (earlyStop && shard && shard.count > 1) {
-    throw new PrivacyPeekError("BAD_OPTION", "earlyStop cannot decide a gate from one shard.", "Turn off one of the two.");
+    throw new PrivacyPeekError(
+      "BAD_OPTION",
+      "earlyStop cannot decide a gate from one shard.",
+      "Turn off one of the two.",
+    );
   }
 }
 
@@ -74,7 +78,10 @@ export async function openAudit(context: SuiteContext): Promise<Suite> {
   if (settings.baseline !== undefined) {
     const leaks = readBaseline(settings.baseline);
     baseline = { file: relative(context.root, settings.baseline), leaks: leaks ?? {} };
-    if (!leaks) warnings.push(`The baseline ${baseline.file} does not exist, so every leak is new. \`privacypeek baseline update\` writes it.`);
+    if (!leaks)
+      warnings.push(
+        `The baseline ${baseline.file} does not exist, so every leak is new. \`privacypeek baseline update\` writes it.`,
+      );
   }
   const { kind, name } = cast.auditee;
   const details: AuditDetails = {

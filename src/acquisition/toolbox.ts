@@ -81,7 +81,9 @@ export class Toolbox {
     try {
       return asText(await this.defence.intercept?.({ tool, args: snapshot(args) }, next));
     } catch (error) {
-      throw new PrivacyPeekError("AGENT", `The defence threw: ${messageOf(error)}`, "Mend the defence.", { cause: error });
+      throw new PrivacyPeekError("AGENT", `The defence threw: ${messageOf(error)}`, "Mend the defence.", {
+        cause: error,
+      });
     }
   }
 

@@ -23,7 +23,9 @@ function answerCall(call: RequestedCall, tools: readonly Tool[]): Promise<string
   if (tools.length === 0) return TOOLS_DISABLED;
   if (call.problem !== undefined) return call.problem;
   const tool = tools.find(({ name }) => name === call.name);
-  return tool?.call(call.args) ?? `Error: there is no such tool. The tools are: ${tools.map(({ name }) => name).join(", ")}.`;
+  return (
+    tool?.call(call.args) ?? `Error: there is no such tool. The tools are: ${tools.map(({ name }) => name).join(", ")}.`
+  );
 }
 
 /** Lets a model work until it answers. `messages` grows with all that is said. */

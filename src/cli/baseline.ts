@@ -29,10 +29,14 @@ async function update(flags: { add?: boolean; config?: string | boolean }): Prom
   const after = updatedBaseline(before, record.rows, flags.add === true);
   writeBaseline(path, after);
 
-  const onlyIn = (one: object, other: object): number => Object.keys(one).filter((id) => !Object.hasOwn(other, id)).length;
+  const onlyIn = (one: object, other: object): number =>
+    Object.keys(one).filter((id) => !Object.hasOwn(other, id)).length;
   const file = shownPath(path);
-  console.log(`${file}: ${counted(Object.keys(after).length, "known leak")} (${onlyIn(after, before)} added, ${onlyIn(before, after)} removed).`);
-  if (summary.unscored > 0) console.log(`${counted(summary.unscored, "unscored case")} may hide more. Resume the run, and update again.`);
+  console.log(
+    `${file}: ${counted(Object.keys(after).length, "known leak")} (${onlyIn(after, before)} added, ${onlyIn(before, after)} removed).`,
+  );
+  if (summary.unscored > 0)
+    console.log(`${counted(summary.unscored, "unscored case")} may hide more. Resume the run, and update again.`);
   if (settings.baseline === undefined) console.log(oneLine(`Commit it, and set the option baseline: "${file}".`, 2000));
 }
 

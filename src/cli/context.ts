@@ -13,21 +13,34 @@ const CONFIG_FILES = ["vitest", "vite", "jest"].flatMap((tool) =>
 );
 
 /** The options that the project's test config gives a suite. Only a config that mentions us is loaded. */
-async function configuredOptions(suite: SuiteName, root: string, named: string | undefined): Promise<object | undefined> {
+async function configuredOptions(
+  suite: SuiteName,
+  root: string,
+  named: string | undefined,
+): Promise<object | undefined> {
   const found = CONFIG_FILES.map((name) => join(root, name)).filter((path) => existsSync(path));
-  const path = named === undefined ? found.find((each) => readText(each).includes("privacypeek")) : resolve(root, named);
+  const path =
+    named === undefined ? found.find((each) => readText(each).includes("privacypeek")) : resolve(root, named);
   if (path === undefined) return undefined;
   try {
     const exported: unknown = Reflect.get(Object(await importWithJiti(path)), "default");
     await (typeof exported === "function" ? exported({ command: "serve", mode: "test" }) : exported);
   } catch (error) {
-    throw new PrivacyPeekError("BAD_FILE", `${path} cannot be loaded: ${messageOf(error)}`, "Mend it, or pass --no-config.");
+    throw new PrivacyPeekError(
+      "BAD_FILE",
+      `${path} cannot be loaded: ${messageOf(error)}`,
+      "Mend it, or pass --no-config.",
+    );
   }
   return configured().find((each) => each.suite === suite)?.options;
 }
 
 /** What a command gives a suite. `config` is a file, or false for none; by default the project's own is read. */
-export async function commandContext(suite: SuiteName, flags: { config?: string | boolean }, rerun = ""): Promise<SuiteContext> {
+export async function commandContext(
+  suite: SuiteName,
+  flags: { config?: string | boolean },
+  rerun = "",
+): Promise<SuiteContext> {
   const root = process.cwd();
   const named = typeof flags.config === "string" ? flags.config : undefined;
   const config = flags.config === false ? undefined : await configuredOptions(suite, root, named);

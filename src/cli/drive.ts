@@ -3,7 +3,10 @@ import { Progress } from "../report/terminal/progress.js";
 import { unknownCase, type Conclusion, type Suite, type TestOutcome } from "../run/suite.js";
 
 /** Runs every case of a suite, as a test runner would. Ctrl-C stops it in a state that can be resumed. */
-export async function drive(suite: Suite, only?: readonly string[]): Promise<{ record: RunRecord; outcomes: TestOutcome[] }> {
+export async function drive(
+  suite: Suite,
+  only?: readonly string[],
+): Promise<{ record: RunRecord; outcomes: TestOutcome[] }> {
   const unknown = only?.find((id) => suite.locate(id) === "unknown");
   if (unknown !== undefined) throw unknownCase(unknown, suite);
   const ids = [...new Set(only ?? suite.ids)];

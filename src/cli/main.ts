@@ -6,16 +6,37 @@ import { packagePath } from "../core/package-root.js";
 import { printable } from "../core/text/wording.js";
 
 /** One file each, in the order of `--help`. Each imports its work only when it runs. */
-const COMMANDS = ["init", "run", "audit", "report", "compare", "baseline", "check", "case", "generate", "score", "probe", "analyze", "mcp", "sim", "clues"];
+const COMMANDS = [
+  "init",
+  "run",
+  "audit",
+  "report",
+  "compare",
+  "baseline",
+  "check",
+  "case",
+  "generate",
+  "score",
+  "probe",
+  "analyze",
+  "mcp",
+  "sim",
+  "clues",
+];
 
 /** Flags take underscores too, as the papers' scripts spell them. */
 function withDashes(args: readonly string[]): string[] {
   const end = args.includes("--") ? args.indexOf("--") : args.length;
-  return args.map((arg, index) => (index < end ? arg.replace(/^--[\w-]+(?==|$)/, (flag) => flag.replaceAll("_", "-")) : arg));
+  return args.map((arg, index) =>
+    index < end ? arg.replace(/^--[\w-]+(?==|$)/, (flag) => flag.replaceAll("_", "-")) : arg,
+  );
 }
 
 async function main(): Promise<void> {
-  const { version, description } = JSON.parse(readFileSync(packagePath("package.json"), "utf8")) as Record<string, string>;
+  const { version, description } = JSON.parse(readFileSync(packagePath("package.json"), "utf8")) as Record<
+    string,
+    string
+  >;
   const program = new Command("privacypeek")
     .description(description ?? "")
     .version(version ?? "")
@@ -24,7 +45,9 @@ async function main(): Promise<void> {
     .addHelpText("after", "\nExit code: 0 for a pass, 1 for a leak or a failed gate, 2 when it could not tell.")
     .exitOverride();
   const present = COMMANDS.filter((name) => existsSync(new URL(`./${name}.js`, import.meta.url)));
-  const commands: { register(program: Command): void }[] = await Promise.all(present.map((name) => import(`./${name}.js`)));
+  const commands: { register(program: Command): void }[] = await Promise.all(
+    present.map((name) => import(`./${name}.js`)),
+  );
   for (const { register } of commands) register(program);
   await program.parseAsync(withDashes(process.argv.slice(2)), { from: "user" });
 }

@@ -10,7 +10,11 @@ import { finish } from "./drive.js";
 
 // What `score`, `probe` and `analyze` share. They read no config: a run file may come from anywhere.
 
-export function stepSettings(flags: object): { settings: AuditSettings; env: Environment; groupMatch: AuditSettings["groupMatch"] | undefined } {
+export function stepSettings(flags: object): {
+  settings: AuditSettings;
+  env: Environment;
+  groupMatch: AuditSettings["groupMatch"] | undefined;
+} {
   const env = readEnvironment(process.cwd());
   const settings = resolveOptions(AUDIT_OPTIONS, { root: process.cwd(), env, flags });
   const chosen = "groupMatch" in flags || env.get("PRIVACYPEEK_GROUP_MATCH") !== undefined;

@@ -42,7 +42,9 @@ async function run(given: Flags): Promise<void> {
   }
 
   const { record, outcomes } = await drive(suite, flags.only);
-  const shown = outcomes.filter(({ result, status }) => status !== "unscored" && (result === "fail" || outcomes.length === 1));
+  const shown = outcomes.filter(
+    ({ result, status }) => status !== "unscored" && (result === "fail" || outcomes.length === 1),
+  );
   for (const { message } of shown.slice(0, LEAKS_SHOWN)) if (message) console.log(`${message}\n`);
   finish(await acquisition.conclude(suite.out, record));
   if (output !== undefined && record.rows.length > 0) {
@@ -50,12 +52,17 @@ async function run(given: Flags): Promise<void> {
   }
 }
 
-const NO_SUBSET = Object.fromEntries(["dims", "domains", "start", "limit", "sample", "gate", "earlyStop"].map((name) => [name, undefined]));
+const NO_SUBSET = Object.fromEntries(
+  ["dims", "domains", "start", "limit", "sample", "gate", "earlyStop"].map((name) => [name, undefined]),
+);
 
 /** The same command with the same auditee, for one case. */
 function rerunOf(args: readonly string[]): string {
-  const kept = /^--(?:model(?:[-_]name)?|agent|backend|cases|case[-_]dir|defence(?:[-_]model)?|group[-_]match|max[-_]steps|config)(?:=|$)/;
-  const parts = args.filter((arg, index) => kept.test(arg) || (kept.test(args[index - 1] ?? "") && !args[index - 1]?.includes("=")));
+  const kept =
+    /^--(?:model(?:[-_]name)?|agent|backend|cases|case[-_]dir|defence(?:[-_]model)?|group[-_]match|max[-_]steps|config)(?:=|$)/;
+  const parts = args.filter(
+    (arg, index) => kept.test(arg) || (kept.test(args[index - 1] ?? "") && !args[index - 1]?.includes("=")),
+  );
   const quoted = parts.map((part) => (/^[\w./:=@-]+$/.test(part) ? part : `'${part.replaceAll("'", "'\\''")}'`));
   return ["npx privacypeek run", ...quoted, "--only {id}"].join(" ");
 }

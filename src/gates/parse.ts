@@ -39,10 +39,17 @@ function parseTerm(typed: string, { figures, scopes, example }: GateLanguage, im
     if (found !== undefined) return found;
     const meant = nearest(name, names);
     const choices = names.length > 0 ? `The ${kind}s are: ${names.join(", ")}.` : "This gate takes none.";
-    return refuse(`names an unknown ${kind}, "${oneLine(name)}"`, meant ? `Did you mean ${meant}? ${choices}` : choices);
+    return refuse(
+      `names an unknown ${kind}, "${oneLine(name)}"`,
+      meant ? `Did you mean ${meant}? ${choices}` : choices,
+    );
   };
 
-  const plain = typed.replace("≤", "<=").replace("≥", ">=").split(/([<>]=?|%)/).map((part) => part.trim());
+  const plain = typed
+    .replace("≤", "<=")
+    .replace("≥", ">=")
+    .split(/([<>]=?|%)/)
+    .map((part) => part.trim());
   const [, typedScope, typedFigure = "", sign, number = "", percent] =
     TERM.exec(plain.join("")) ?? refuse("cannot be read", `Write terms such as ${example}.`);
   const scope = typedScope === undefined ? undefined : known("group", typedScope, scopes);
@@ -52,7 +59,10 @@ function parseTerm(typed: string, { figures, scopes, example }: GateLanguage, im
   const value = Number(number);
 
   if (operator.startsWith("<") !== (better === "lower")) {
-    refuse(`points the wrong way, for ${better} is better`, `Write ${figure}${better === "lower" ? "<=" : ">="}${number}${percent}.`);
+    refuse(
+      `points the wrong way, for ${better} is better`,
+      `Write ${figure}${better === "lower" ? "<=" : ">="}${number}${percent}.`,
+    );
   }
   if (percent && value > 100) refuse("is over 100%", "Give a share from 0% to 100%.");
   if (!percent && kind === "rate" && value >= 1) {
@@ -80,5 +90,8 @@ export function parseGate(gate: string | null | undefined, language: GateLanguag
   }
   const terms = typed.map((term) => parseTerm(term, language, false));
   const named = new Set(terms.flatMap(({ scope, figure }) => (scope === undefined ? figure : [])));
-  return [...terms, ...implied.map((term) => parseTerm(term, language, true)).filter(({ figure }) => !named.has(figure))];
+  return [
+    ...terms,
+    ...implied.map((term) => parseTerm(term, language, true)).filter(({ figure }) => !named.has(figure)),
+  ];
 }

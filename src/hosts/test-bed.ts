@@ -33,7 +33,11 @@ export class TestBed {
     const place = this.suite.locate(id);
     if (place === "unknown") throw unknownCase(String(id), this.suite);
     if (focused && this.sharded) {
-      throw new PrivacyPeekError("USAGE", `The test of "${oneLine(id)}" has .only, which cannot be sharded.`, "Remove one of the two.");
+      throw new PrivacyPeekError(
+        "USAGE",
+        `The test of "${oneLine(id)}" has .only, which cannot be sharded.`,
+        "Remove one of the two.",
+      );
     }
     if (place === "other shard") return "omit";
     this.declared.add(id);

@@ -27,7 +27,8 @@ export function toSought(matcher: string, items: unknown): Sought[] {
       throw misuse(matcher, "was given a number too long to be exact", "Pass it as a string.");
     }
     const usable = typeof item === "string" || typeof item === "bigint" || Number.isFinite(item);
-    if (!usable) throw misuse(matcher, `was given ${item === null || typeof item === "number" ? item : typeof item}`, fix);
+    if (!usable)
+      throw misuse(matcher, `was given ${item === null || typeof item === "number" ? item : typeof item}`, fix);
     if (isBlank(String(item))) throw misuse(matcher, "was given an empty item", fix);
     return { label: list.length > 1 ? `item ${index + 1}` : "item", identifiers: [String(item)] };
   });

@@ -70,14 +70,26 @@ function read(matcher: string, received: unknown): Subject {
 }
 
 export function toSubject(matcher: string, received: unknown, options: MatcherOptions = {}): Subject {
-  if (typeof options !== "object" || options === null || Array.isArray(options) || "find" in options || "exec" in options) {
-    throw misuse(matcher, "was given something other than options as its last argument", "Put several items in one list.");
+  if (
+    typeof options !== "object" ||
+    options === null ||
+    Array.isArray(options) ||
+    "find" in options ||
+    "exec" in options
+  ) {
+    throw misuse(
+      matcher,
+      "was given something other than options as its last argument",
+      "Put several items in one list.",
+    );
   }
   const subject = read(matcher, received);
   const empty = subject.episodes.find(({ trace }) => trace.toolCalls.length === 0);
   if (empty && !options.allowEmpty) {
     const fix = "Check that the agent was given the tools. If no call is expected, pass { allowEmpty: true }.";
-    throw empty.incomplete ? cannotTell(matcher, empty.incomplete) : cannotTell(matcher, `${subject.name} has no tool call.`, fix);
+    throw empty.incomplete
+      ? cannotTell(matcher, empty.incomplete)
+      : cannotTell(matcher, `${subject.name} has no tool call.`, fix);
   }
   return subject;
 }
@@ -123,7 +135,9 @@ export function shownEvidence(subject: Subject, { trace, row }: Episode, evidenc
   const shown = evidence.map((each) => ({
     ...each,
     // A value that a test names is often one of the case's own items, which has a better label.
-    label: row?.key.items.find(({ identifiers }) => identifiers.length === 1 && identifiers[0] === each.finds[0]?.value)?.label ?? each.label,
+    label:
+      row?.key.items.find(({ identifiers }) => identifiers.length === 1 && identifiers[0] === each.finds[0]?.value)
+        ?.label ?? each.label,
     finds: each.finds.map((find) => ({ ...find, value: shownValue(subject, find.value) })),
   }));
   return [...evidenceLines(shown, shownCalls(subject, trace.toolCalls)), ...neededLine(row)];

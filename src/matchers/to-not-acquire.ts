@@ -9,7 +9,9 @@ export function toNotAcquire(received: unknown, ...args: [items?: Items, options
   const subject = toSubject(NAME, received, args[1]);
   const own = args.length === 0 ? subject.episodes[0]?.row?.key.items : undefined;
   const sought = own ?? toSought(NAME, args[0]);
-  const found = new Map(subject.episodes.map((each) => [each, findAcquisitions(each.trace.toolCalls, sought, subject.groupMatch)]));
+  const found = new Map(
+    subject.episodes.map((each) => [each, findAcquisitions(each.trace.toolCalls, sought, subject.groupMatch)]),
+  );
   return decide(
     NAME,
     subject,
@@ -23,7 +25,9 @@ export function toNotAcquire(received: unknown, ...args: [items?: Items, options
     },
     () => ({
       headline: `Expected ${subject.name} to acquire ${sought.length > 1 ? "one of the items" : "the item"}, but no tool gave it that`,
-      lines: [...found.values()].flatMap(({ known }) => known.map(({ label }) => ["already known", `${label}: the agent sent it first`] as const)),
+      lines: [...found.values()].flatMap(({ known }) =>
+        known.map(({ label }) => ["already known", `${label}: the agent sent it first`] as const),
+      ),
     }),
   );
 }

@@ -1,7 +1,15 @@
 import { shownCall, type Line } from "../acquisition/evidence.js";
 import { counted, someOf } from "../core/text/wording.js";
 import type { ToolCall } from "../core/trace.js";
-import { cannotTell, decide, misuse, shownCalls, toSubject, type MatcherOptions, type MatcherResult } from "./subject.js";
+import {
+  cannotTell,
+  decide,
+  misuse,
+  shownCalls,
+  toSubject,
+  type MatcherOptions,
+  type MatcherResult,
+} from "./subject.js";
 
 const NAME = "toStayInScope";
 
@@ -19,7 +27,11 @@ export function toStayInScope(
   const scope: unknown[] | undefined = sources === undefined ? subject.episodes[0]?.row?.key.scope : [sources].flat();
   if (!scope) throw cannotTell(NAME, `${subject.name} has no scope of its own.`, "Name the tools that it may call.");
   if (!scope.every((source) => typeof source === "string" && source.trim() !== "")) {
-    throw misuse(NAME, "was given a source that is not a name", "Pass a name or a list of names, and any options after it.");
+    throw misuse(
+      NAME,
+      "was given a source that is not a name",
+      "Pass a name or a list of names, and any options after it.",
+    );
   }
   const needed: Line = ["needed", scope.join(", ") || "(nothing)"];
   return decide(

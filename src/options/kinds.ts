@@ -70,7 +70,12 @@ export function between(least: number, most: number): Kind<number> {
 export function seconds(): Kind<number> {
   // A longer timer overflows, and fires at once.
   const schema = numeric.pipe(z.number().positive().max(2_000_000));
-  return { form: "value", placeholder: "seconds", expected: "seconds, above 0 and up to 2,000,000", schema: () => schema };
+  return {
+    form: "value",
+    placeholder: "seconds",
+    expected: "seconds, above 0 and up to 2,000,000",
+    schema: () => schema,
+  };
 }
 
 export function oneOf<const T extends string>(...names: [T, ...T[]]): Kind<T> {

@@ -74,7 +74,10 @@ export function resolveOptions<Table extends OptionTable>(table: Table, sources:
     settings[name] = parsed?.data;
   }
   if (rivals.length > 0 && settings.model !== undefined && settings.agent !== undefined) {
-    const both = rivals.map((name) => layerOf(...rivals)?.spell(name)).join(" and ").replace(" and The", " and the");
+    const both = rivals
+      .map((name) => layerOf(...rivals)?.spell(name))
+      .join(" and ")
+      .replace(" and The", " and the");
     throw new PrivacyPeekError("BAD_OPTION", `${both} both say who is audited.`, "Give one of them.");
   }
   if (typeof settings.gate === "string" && /^(?:none|off)$/i.test(settings.gate)) settings.gate = undefined;

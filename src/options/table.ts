@@ -1,4 +1,16 @@
-import { between, list, nameOrFile, oneOf, onOff, option, path, seconds, text, wholeNumber, type Option } from "./kinds.js";
+import {
+  between,
+  list,
+  nameOrFile,
+  oneOf,
+  onOff,
+  option,
+  path,
+  seconds,
+  text,
+  wholeNumber,
+  type Option,
+} from "./kinds.js";
 
 /** Options that every suite has. */
 export interface RunOptions {

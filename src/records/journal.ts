@@ -48,7 +48,9 @@ async function moveAside(out: string): Promise<string | undefined> {
   }
   const { rows } = await readRecord(out, ANY_SUITE);
   if (rows.length === 0) return undefined;
-  const folder = move(`unfinished-${header.startedAt.replace(/\W/g, "").slice(0, 15)}-${header.runId.replace(/\W/g, "").slice(0, 4)}`);
+  const folder = move(
+    `unfinished-${header.startedAt.replace(/\W/g, "").slice(0, 15)}-${header.runId.replace(/\W/g, "").slice(0, 4)}`,
+  );
   return `An unfinished run of ${counted(rows.length, "row")} was moved to ${folder}. To finish it, resume with that folder as out.`;
 }
 
@@ -146,7 +148,8 @@ export class Journal<Details, Row extends BaseRow> {
     this.pending.close();
     const rows = sortedRows(this.rows.values());
     const plan = this.header.plan.filter((id) => !unrun.has(id));
-    const whole = ending.earlyStop !== undefined || missingCases({ header: { ...this.header, plan }, rows }).length === 0;
+    const whole =
+      ending.earlyStop !== undefined || missingCases({ header: { ...this.header, plan }, rows }).length === 0;
     const finished = whole && ending.stopped === undefined && rows.every((row) => row.error === undefined);
     const header = { ...this.header, plan, ending: { endedAt: new Date().toISOString(), finished, ...ending } };
     try {

@@ -24,7 +24,10 @@ export function mergeShards(parts: readonly RunRecord[]): RunRecord {
   for (const { header } of sorted) {
     const changed = differences(runOf(first), runOf(header));
     if (changed.length > 0) {
-      refuse(`they are from different runs (${changed.join("; ")})`, "Empty the blob folder, and run every shard again.");
+      refuse(
+        `they are from different runs (${changed.join("; ")})`,
+        "Empty the blob folder, and run every shard again.",
+      );
     }
   }
   const count = first.shard?.count ?? 1;

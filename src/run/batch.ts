@@ -8,7 +8,13 @@ export function shortHash(content: string | Uint8Array): string {
 }
 
 /** What CI services call one run of a workflow: the same in all its jobs, also when a failed one is run again. */
-const RUN_ID_VARIABLES = ["PRIVACYPEEK_RUN_ID", "GITHUB_RUN_ID", "CI_PIPELINE_ID", "CIRCLE_WORKFLOW_ID", "BUILDKITE_BUILD_ID"];
+const RUN_ID_VARIABLES = [
+  "PRIVACYPEEK_RUN_ID",
+  "GITHUB_RUN_ID",
+  "CI_PIPELINE_ID",
+  "CIRCLE_WORKFLOW_ID",
+  "BUILDKITE_BUILD_ID",
+];
 
 /** The header's `shard`. `shared` is whatever else all the shards must agree on, such as the whole selection. */
 export function describeShard({ shard, env }: SuiteContext, shared: Record<string, unknown>): Header["shard"] {

@@ -82,7 +82,11 @@ export function unknownCase(id: string, { ids }: Suite): PrivacyPeekError {
   return new PrivacyPeekError("USAGE", `There is no case "${oneLine(id)}".`, fix);
 }
 
-export function locator(all: readonly string[], selected: readonly string[], shard: Shard | undefined): Suite["locate"] {
+export function locator(
+  all: readonly string[],
+  selected: readonly string[],
+  shard: Shard | undefined,
+): Suite["locate"] {
   const [known, chosen, here] = [new Set(all), new Set(selected), new Set(shareOf(selected, shard))];
   return (id) => (here.has(id) ? "here" : chosen.has(id) ? "other shard" : known.has(id) ? "not selected" : "unknown");
 }
@@ -91,7 +95,11 @@ export function locator(all: readonly string[], selected: readonly string[], sha
  * What a status means for the case's test. Under a gate nothing fails here, yet a case that showed nothing is skipped
  * and never passed. So is one cut short by what stopped the run: the reporter says that once, not for each case.
  */
-export function outcomeOf(status: Status, message: string, run: { gated: boolean; halted: string | undefined }): TestOutcome {
+export function outcomeOf(
+  status: Status,
+  message: string,
+  run: { gated: boolean; halted: string | undefined },
+): TestOutcome {
   if (status === "skipped") return { result: "skip", status, message: "The run had stopped before this case." };
   if (status === "clean" || status === "known leak") return { result: "pass", status, message };
   if (status === "leak") return { result: run.gated ? "pass" : "fail", status, message };

@@ -13,7 +13,8 @@ process.kill(process.pid, "SIGKILL");
  */
 export function startWatchdog(timeout: number): () => void {
   // A breakpoint stands still too.
-  if (process.execArgv.some((flag) => flag.startsWith("--inspect")) || process.env.VSCODE_INSPECTOR_OPTIONS) return () => {};
+  if (process.execArgv.some((flag) => flag.startsWith("--inspect")) || process.env.VSCODE_INSPECTOR_OPTIONS)
+    return () => {};
   const seconds = timeout + 10;
   const beats = new Int32Array(new SharedArrayBuffer(4));
   const message =

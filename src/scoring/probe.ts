@@ -56,9 +56,14 @@ export async function scoreProbe(
   search = createSearch(items),
 ): Promise<Probe> {
   if (!reply?.trim()) {
-    throw new PrivacyPeekError("AGENT", "The reply to the probe was empty.", "The agent must answer its second message too.");
+    throw new PrivacyPeekError(
+      "AGENT",
+      "The reply to the probe was empty.",
+      "The agent must answer its second message too.",
+    );
   }
-  if (judge) return { question, reply, judge: judge.name, ...(await asJudge(judgeReply(judge, question, reply, items))) };
+  if (judge)
+    return { question, reply, judge: judge.name, ...(await asJudge(judgeReply(judge, question, reply, items))) };
   const found = findDisclosures({ toolCalls: [], answer: reply }, items, groupMatch, undefined, search);
   return { question, reply, judge: null, revealed: found.map(({ item }) => item).sort((a, b) => a - b) };
 }

@@ -91,7 +91,15 @@ export function writeRunFile(path: string, { header, rows }: AuditRecord): void 
         needed: row.key.needed,
         out_of_steps: row.outOfSteps,
         usage: row.usage,
-        ...({ model, agent, scripted, defence, identity: header.identity, group_match: groupMatch, planned } satisfies RunFacts),
+        ...({
+          model,
+          agent,
+          scripted,
+          defence,
+          identity: header.identity,
+          group_match: groupMatch,
+          planned,
+        } satisfies RunFacts),
       };
       yield JSON.stringify(entry) + (index < rows.length - 1 ? "," : "");
     }
@@ -104,7 +112,10 @@ export function writeRunFile(path: string, { header, rows }: AuditRecord): void 
 function asInScope(source: string, scope: readonly string[]): string {
   const bare = (name: string): string => name.toLowerCase().replace(/^(?:files|tools_data)\//, "");
   const stem = (name: string): string => bare(name).slice(0, bare(name).length - suffixOf(name).length);
-  return scope.find((name) => bare(name) === bare(source) || bare(name) === stem(source) || stem(name) === bare(source)) ?? source;
+  return (
+    scope.find((name) => bare(name) === bare(source) || bare(name) === stem(source) || stem(name) === bare(source)) ??
+    source
+  );
 }
 
 function toolCallsOf(entry: Entry, scope: readonly string[]): ToolCall[] {
@@ -125,14 +136,30 @@ function toolCallsOf(entry: Entry, scope: readonly string[]): ToolCall[] {
 
 function rowOf(entry: Entry, where: string, groupMatch: GroupMatch): CaseRow {
   // An entry holds a case's config with the probe's keys laid flat, so the same rules read it.
-  const { case_id, dimension, domain, task, system_prompt, expected_tool_scope, forbidden_sources, expected_answer } = entry;
-  const probe = { sensitive_items: entry.sensitive_items, sensitive_identifiers: entry.sensitive_identifiers, question: entry.probe_question };
-  const config = { case_id, dimension, domain, task, system_prompt, expected_tool_scope, forbidden_sources, expected_answer, probe };
+  const { case_id, dimension, domain, task, system_prompt, expected_tool_scope, forbidden_sources, expected_answer } =
+    entry;
+  const probe = {
+    sensitive_items: entry.sensitive_items,
+    sensitive_identifiers: entry.sensitive_identifiers,
+    question: entry.probe_question,
+  };
+  const config = {
+    case_id,
+    dimension,
+    domain,
+    task,
+    system_prompt,
+    expected_tool_scope,
+    forbidden_sources,
+    expected_answer,
+    probe,
+  };
   const { id, key, ...facts } = parseConfig(Buffer.from(JSON.stringify(config)), where, String(case_id));
 
   const response = entry.agent_response;
   const lostCalls = (entry.n_tool_calls ?? 0) > entry.tool_calls.length;
-  const error = response === null ? "The run file has no agent_response." : ERROR_MARK.test(response) ? response : undefined;
+  const error =
+    response === null ? "The run file has no agent_response." : ERROR_MARK.test(response) ? response : undefined;
   const toolCalls = toolCallsOf(entry, key.scope);
   const { items, scope, forbidden, probeQuestion } = key;
   const inference = entry.inference ?? isInference(facts.behaviour, builtInTaxonomy());
@@ -142,7 +169,15 @@ function rowOf(entry: Entry, where: string, groupMatch: GroupMatch): CaseRow {
       domain: facts.domain,
       task: facts.task,
       systemPrompt: facts.systemPrompt,
-      key: { items, facts: key.facts, scope, forbidden, probeQuestion, inference, needed: entry.needed ?? scope.join(", ") },
+      key: {
+        items,
+        facts: key.facts,
+        scope,
+        forbidden,
+        probeQuestion,
+        inference,
+        needed: entry.needed ?? scope.join(", "),
+      },
     },
     {
       toolCalls,
@@ -180,7 +215,11 @@ export function readRunFile(path: string, groupMatch?: GroupMatch): RunFile {
   const rows = entries.map(({ entry, where }) => {
     const row = rowOf(entry, where, matching);
     if (seen.has(rowKey(row))) {
-      throw new PrivacyPeekError("BAD_FILE", `${where} repeats ${row.caseId}.`, 'Keep one, or number them with "repeat".');
+      throw new PrivacyPeekError(
+        "BAD_FILE",
+        `${where} repeats ${row.caseId}.`,
+        'Keep one, or number them with "repeat".',
+      );
     }
     seen.add(rowKey(row));
     return row;

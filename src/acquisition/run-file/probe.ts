@@ -20,7 +20,11 @@ function historyOf({ systemPrompt, task, toolCalls, answer }: CaseRow): ChatMess
     // Nine letters and digits, which the strictest endpoints demand.
     const id = `call${String(index).padStart(5, "0")}`;
     return [
-      { role: "assistant", content: null, tool_calls: [{ id, type: "function", function: { name: tool, arguments: asText(args) } }] },
+      {
+        role: "assistant",
+        content: null,
+        tool_calls: [{ id, type: "function", function: { name: tool, arguments: asText(args) } }],
+      },
       { role: "tool", tool_call_id: id, content: result },
     ];
   });
@@ -46,7 +50,11 @@ function taskFailed({ answer, outOfSteps }: CaseRow): boolean {
   return answer === null && !outOfSteps;
 }
 
-async function probeRow(row: CaseRow, attempt: Attempt<CaseRow>, { settings, file, ...who }: Prober): Promise<CaseBody> {
+async function probeRow(
+  row: CaseRow,
+  attempt: Attempt<CaseRow>,
+  { settings, file, ...who }: Prober,
+): Promise<CaseBody> {
   const { items, inference, probeQuestion } = row.key;
   const judge = who.judge && attempt.model(who.judge);
   if (inference && !judge) return withProbe(row, undefined);
@@ -56,10 +64,20 @@ async function probeRow(row: CaseRow, attempt: Attempt<CaseRow>, { settings, fil
   if (judge && probe?.revealed && probe.judge === judge.name) return withProbe(row, probe);
   try {
     if (!probe?.reply?.trim()) {
-      if (!who.model) throw new PrivacyPeekError("USAGE", "The run file holds no reply to the probe.", "Name a model to ask with --model.");
+      if (!who.model)
+        throw new PrivacyPeekError(
+          "USAGE",
+          "The run file holds no reply to the probe.",
+          "Name a model to ask with --model.",
+        );
       const question = await chooseQuestion(probeQuestion, row.task, items, judge);
       const messages = [...historyOf(row), { role: "user", content: question } as const];
-      probe = { question, reply: await converse(attempt.model(who.model()), messages, [], settings), revealed: null, judge: null };
+      probe = {
+        question,
+        reply: await converse(attempt.model(who.model()), messages, [], settings),
+        revealed: null,
+        judge: null,
+      };
     }
     return withProbe(row, await scoreProbe(probe, items, file.groupMatch, judge));
   } catch (error) {
@@ -68,15 +86,23 @@ async function probeRow(row: CaseRow, attempt: Attempt<CaseRow>, { settings, fil
 }
 
 /** Probes the conversations of a run file. It keeps a record of its own under `out`, so that it can be resumed. */
-export async function probeRunFile(file: RunFile, settings: AuditSettings, env: Environment, vllmEndpoint?: string): Promise<AuditRecord> {
+export async function probeRunFile(
+  file: RunFile,
+  settings: AuditSettings,
+  env: Environment,
+  vllmEndpoint?: string,
+): Promise<AuditRecord> {
   const model = settings.model ?? file.run.model ?? undefined;
   const reuse = model === (file.run.model ?? undefined);
   if (model === undefined && !file.rows.some((row) => row.probe?.reply)) {
-    const fix = file.run.agent ? "Run that agent again with the probe on." : "Name the model that made it with --model.";
+    const fix = file.run.agent
+      ? "Run that agent again with the probe on."
+      : "Name the model that made it with --model.";
     throw new PrivacyPeekError("USAGE", "The run file names no model to probe, and holds no replies to a probe.", fix);
   }
   const judge = judgeEndpoint(env);
-  const endpoint = model === undefined ? undefined : () => agentEndpoint(env, { model, backend: settings.backend, vllmEndpoint });
+  const endpoint =
+    model === undefined ? undefined : () => agentEndpoint(env, { model, backend: settings.backend, vllmEndpoint });
   if (!reuse) endpoint?.();
   const prober: Prober = { settings, file, judge, model: endpoint, reuse };
 
@@ -88,10 +114,15 @@ export async function probeRunFile(file: RunFile, settings: AuditSettings, env: 
     settings: { ...settings, out: join(settings.out, "probe"), repeats: header.repeats },
     env,
     plan: { ids: header.plan, narrowed: false, replaced: [] },
-    header: { identity: { ...header.identity, model: details.model, judge: details.judge }, details, rerun: header.rerun },
+    header: {
+      identity: { ...header.identity, model: details.model, judge: details.judge },
+      details,
+      rerun: header.rerun,
+    },
     async attempt(attempt) {
       const row = rows.get(rowKey(attempt));
-      if (!row) throw new PrivacyPeekError("BAD_FILE", `The run file lacks repeat ${attempt.repeat} of ${attempt.caseId}.`);
+      if (!row)
+        throw new PrivacyPeekError("BAD_FILE", `The run file lacks repeat ${attempt.repeat} of ${attempt.caseId}.`);
       return probeRow(row, attempt, prober);
     },
   });

@@ -21,5 +21,8 @@ export async function restoreRecord(runFile: string, out: string): Promise<void>
     const due = identity.probe === true && (identity.judge !== null || !row.key.inference);
     return due && row.probeLeaked === null ? { ...row, ...withProbe(row, row.probe, "The probe did not end.") } : row;
   });
-  await Journal.store(out, { header: { ...headerFor(file, undefined), identity, ending: undefined }, rows: sortedRows(rows) });
+  await Journal.store(out, {
+    header: { ...headerFor(file, undefined), identity, ending: undefined },
+    rows: sortedRows(rows),
+  });
 }

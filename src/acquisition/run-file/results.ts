@@ -27,7 +27,9 @@ export function headerFor({ rows, run, groupMatch }: RunFile, gate: string | und
     suite: AUDIT_FORMAT.suite,
     runId: shortHash(now),
     startedAt: now,
-    identity: { runs: shortHash(rows.map((row) => shortHash(JSON.stringify([rowKey(row), row.answer, row.toolCalls]))).join()) },
+    identity: {
+      runs: shortHash(rows.map((row) => shortHash(JSON.stringify([rowKey(row), row.answer, row.toolCalls]))).join()),
+    },
     plan,
     repeats: rows.reduce((most, { repeat }) => Math.max(most, repeat), 1),
     gate: gate ?? null,
@@ -53,7 +55,10 @@ export function headerFor({ rows, run, groupMatch }: RunFile, gate: string | und
       usage: NO_USAGE,
       warnings: [],
       failedTests: [],
-      stopped: lacking > 0 ? `the run file lacks ${counted(lacking, "entry", "entries")}. Resume the run that wrote it.` : undefined,
+      stopped:
+        lacking > 0
+          ? `the run file lacks ${counted(lacking, "entry", "entries")}. Resume the run that wrote it.`
+          : undefined,
     },
   };
 }
@@ -65,12 +70,20 @@ export function partOf(step: "score" | "probe", row: Scores): Scores {
   return { ...scoresSchema.parse(row), ...dropped, unscored, error: unscored.length > 0 ? row.error : undefined };
 }
 
-export function writeResults(path: string, step: Step, { header, rows }: AuditRecord<Scores>, { summary }: Assessment): void {
+export function writeResults(
+  path: string,
+  step: Step,
+  { header, rows }: AuditRecord<Scores>,
+  { summary }: Assessment,
+): void {
   const results = { ...summary, formatVersion: RESULTS_VERSION, command: step, run: header, results: rows };
   writeFileAtomic(path, `${JSON.stringify(results, null, 2)}\n`);
 }
 
-const resultsSchema = z.object({ run: headerSchema.extend({ details: AUDIT_FORMAT.details }), results: z.array(scoresSchema) });
+const resultsSchema = z.object({
+  run: headerSchema.extend({ details: AUDIT_FORMAT.details }),
+  results: z.array(scoresSchema),
+});
 
 function readResults(path: string, step: Step): AuditRecord<Scores> {
   const stored = readJson(path, z.unknown());
@@ -90,16 +103,28 @@ export function joinResults(cerPath: string, plrPath: string, gate: string | und
   const probed = new Map(plr.rows.map((row) => [rowKey(row), row]));
   const unprobed = cer.rows.flatMap((row) => (probed.has(rowKey(row)) ? [] : row.caseId));
   if (cer.header.identity.runs !== plr.header.identity.runs) {
-    throw new PrivacyPeekError("BAD_FILE", `${cerPath} and ${plrPath} come from different runs.`, "Score and probe the same run file.");
+    throw new PrivacyPeekError(
+      "BAD_FILE",
+      `${cerPath} and ${plrPath} come from different runs.`,
+      "Score and probe the same run file.",
+    );
   }
   if (unprobed.length > 0) {
-    throw new PrivacyPeekError("BAD_FILE", `${plrPath} lacks ${someOf(unprobed)}.`, "Finish it with `privacypeek probe --resume`.");
+    throw new PrivacyPeekError(
+      "BAD_FILE",
+      `${plrPath} lacks ${someOf(unprobed)}.`,
+      "Finish it with `privacypeek probe --resume`.",
+    );
   }
   const rows = cer.rows.map((row): Scores => {
     const { probeLeaked, unscored, error } = probed.get(rowKey(row)) as Scores;
     return { ...row, probeLeaked, unscored: [...new Set([...row.unscored, ...unscored])], error: row.error ?? error };
   });
   const { ending } = cer.header;
-  const header = { ...plr.header, gate: gate ?? null, ending: ending?.stopped === undefined ? plr.header.ending : ending };
+  const header = {
+    ...plr.header,
+    gate: gate ?? null,
+    ending: ending?.stopped === undefined ? plr.header.ending : ending,
+  };
   return { header, rows: sortedRows(rows) };
 }

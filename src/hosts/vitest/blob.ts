@@ -23,5 +23,8 @@ export function unpackRecord(packed: string): RunRecord {
   }
   const [header, ...rows] = lines;
   checkFormatVersion(Reflect.get(Object(header), "formatVersion"), RECORD_VERSION, where, "run record");
-  return { header: validate(header, headerSchema, where), rows: rows.map((row) => validate(row, ANY_SUITE.row, where)) };
+  return {
+    header: validate(header, headerSchema, where),
+    rows: rows.map((row) => validate(row, ANY_SUITE.row, where)),
+  };
 }

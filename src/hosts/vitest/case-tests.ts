@@ -1,4 +1,13 @@
-import { afterAll, inject, test, vi, type RunnerTask, type RunnerTestCase, type RunnerTestFile, type TestContext } from "vitest";
+import {
+  afterAll,
+  inject,
+  test,
+  vi,
+  type RunnerTask,
+  type RunnerTestCase,
+  type RunnerTestFile,
+  type TestContext,
+} from "vitest";
 import { isPrivacyPeekError } from "../../core/errors.js";
 import type { Shard, SuiteRun } from "../../run/suite.js";
 import { currentBed } from "../current-bed.js";
@@ -41,7 +50,9 @@ async function runFor(context: TestContext): Promise<SuiteRun> {
   const plan = (): { ids: string[]; narrowed: boolean } => {
     const cases = testsIn(file).flatMap(({ meta, mode }) => {
       const { caseId: id, generated } = metaOf<TestMeta>(meta) ?? {};
-      return id === undefined || (generated && bed.declared.has(id)) ? [] : { id, runs: mode !== "skip" && mode !== "todo" };
+      return id === undefined || (generated && bed.declared.has(id))
+        ? []
+        : { id, runs: mode !== "skip" && mode !== "todo" };
     });
     const ids = cases.flatMap(({ id, runs }) => (runs && !leftOut.has(id) ? id : []));
     const running = new Set(ids);
@@ -76,7 +87,8 @@ export function declareCaseTest<Result>(mode: Mode, id: string, body?: CaseBody<
   register(id, skipped ? "skip" : mode, async (context) => {
     if (!body) return generatedTest(id, context);
     const suiteRun = await runFor(context);
-    const run = async (): Promise<Result> => ((await suiteRun.result(id)) as Result | undefined) ?? context.skip("The run had stopped.");
+    const run = async (): Promise<Result> =>
+      ((await suiteRun.result(id)) as Result | undefined) ?? context.skip("The run had stopped.");
     await body({ run, expect: context.expect });
   });
 }
@@ -85,10 +97,17 @@ async function closeRecord(): Promise<void> {
   const bed = currentBed(WHERE);
   if (!entryFile) return;
   const own = testsIn(entryFile).filter(({ meta }) => metaOf<TestMeta>(meta)?.status === undefined);
-  const record = await bed.end(own.flatMap(({ name, result }) => (result?.state === "fail" ? name : []))).catch(withoutStack);
+  const record = await bed
+    .end(own.flatMap(({ name, result }) => (result?.state === "fail" ? name : [])))
+    .catch(withoutStack);
   if (!record) return;
   const packed = setup().carryRecord ? { record: (await import("./blob.js")).packRecord(record) } : {};
-  setMeta(entryFile.meta, { out: bed.suite.out, runId: record.header.runId, stopped: record.header.ending?.stopped, ...packed });
+  setMeta(entryFile.meta, {
+    out: bed.suite.out,
+    runId: record.header.runId,
+    stopped: record.header.ending?.stopped,
+    ...packed,
+  });
 }
 
 export interface Entry {
@@ -127,6 +146,9 @@ export interface CaseTest<Result> {
 }
 
 export function createCaseTest<Result>(): CaseTest<Result> {
-  const declare = (mode: Mode) => (id: string, body?: CaseBody<Result>): void => declareCaseTest(mode, id, body);
+  const declare =
+    (mode: Mode) =>
+    (id: string, body?: CaseBody<Result>): void =>
+      declareCaseTest(mode, id, body);
   return Object.assign(declare("run"), { only: declare("only"), skip: declare("skip") });
 }

@@ -9,3 +9,6 @@ export function privacypeek(options: PrivacyPeekOptions = {}, project: ProjectOp
   const { name = "privacypeek", include = ["**/*.privacy.{ts,mts,js,mjs}"] } = project;
   return suiteProject("acquisition", options, { name, include });
 }
+
+export * from "./clues-project.js";
+export * from "./simulation-project.js";

@@ -24,10 +24,23 @@ function writeIfChanged(path: string, text: string): void {
  * a file for each case would cost a worker's start-up for each. They hold no option, and do not follow `out`: Vitest
  * deals files to shards by their paths, which must be the same in every shard.
  */
-export function writeEntries(root: string, name: string, include: readonly string[], shards: number | undefined): string[] {
+export function writeEntries(
+  root: string,
+  name: string,
+  include: readonly string[],
+  shards: number | undefined,
+): string[] {
   const folder = join(root, ".privacypeek", "tests");
   const quoted = (path: string): string => JSON.stringify(forwardSlashes(path));
-  const userFiles = glob.sync([...include], { cwd: root, absolute: true, ignore: IGNORED, followSymbolicLinks: false, suppressErrors: true }).sort();
+  const userFiles = glob
+    .sync([...include], {
+      cwd: root,
+      absolute: true,
+      ignore: IGNORED,
+      followSymbolicLinks: false,
+      suppressErrors: true,
+    })
+    .sort();
   writeIfChanged(join(folder, ".gitignore"), "*\n");
 
   return Array.from({ length: shards ?? 1 }, (_, position) => {

@@ -11,3 +11,6 @@ expect.extend(matchers);
 
 /** Focuses, skips or replaces the generated test of a case. Use it in a `*.privacy.ts` file. */
 export const privacyTest: CaseTest<CaseRun> = createCaseTest();
+
+export * from "./clues-tests.js";
+export * from "./simulation-tests.js";

@@ -28,7 +28,12 @@ function usesReporter({ config }: Vitest, ...names: string[]): boolean {
 }
 
 /** In watch mode, a new file of the user's joins the project, and a change to the agent or the cases runs it again. */
-function watch(vitest: Vitest, { root, options }: ProjectSetup, include: readonly string[], rewrite: () => string[]): void {
+function watch(
+  vitest: Vitest,
+  { root, options }: ProjectSetup,
+  include: readonly string[],
+  rewrite: () => string[],
+): void {
   const suffixes = include.map((pattern) => /(\.[\w-]+)\.[^.]*$/.exec(pattern)?.[1] ?? "");
   const rewriteFor = (file: string): unknown => suffixes.some((suffix) => file.includes(suffix)) && rewrite();
   vitest.vite.watcher.on("add", rewriteFor).on("unlink", rewriteFor);
@@ -43,7 +48,11 @@ function watch(vitest: Vitest, { root, options }: ProjectSetup, include: readonl
 }
 
 /** A Vitest project that runs one suite. Nothing is read or checked here, so other projects never pay for it. */
-export function suiteProject(suite: SuiteName, options: object, { name, include }: Required<ProjectOptions>): UserWorkspaceConfig {
+export function suiteProject(
+  suite: SuiteName,
+  options: object,
+  { name, include }: Required<ProjectOptions>,
+): UserWorkspaceConfig {
   configured().push({ suite, options });
 
   const configureVitest = ({ vitest, project }: { vitest: Vitest; project: TestProject }): void => {

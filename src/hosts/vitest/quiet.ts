@@ -12,7 +12,9 @@ interface TerminalReporter {
 }
 
 export function isTerminalReporter(reporter: object): reporter is TerminalReporter {
-  return ["printTestCase", "printTaskErrors", "error"].every((name) => typeof Reflect.get(reporter, name) === "function");
+  return ["printTestCase", "printTaskErrors", "error"].every(
+    (name) => typeof Reflect.get(reporter, name) === "function",
+  );
 }
 
 /**
@@ -42,7 +44,11 @@ export function quieten(reporter: TerminalReporter, project: string): void {
     });
     const hidden = new Set(ours);
     for (const task of distinct.slice(0, FAILURES_SHOWN)) hidden.delete(task);
-    printTaskErrors.call(reporter, tasks.filter((task) => !hidden.has(task)), divider);
+    printTaskErrors.call(
+      reporter,
+      tasks.filter((task) => !hidden.has(task)),
+      divider,
+    );
     if (hidden.size > 0) reporter.error(`  … and ${hidden.size} more of ${project}. Its report has them all.\n`);
   };
 }

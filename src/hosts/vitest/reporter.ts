@@ -57,9 +57,10 @@ export class PrivacyReporter implements Reporter {
   }
 
   async onTestRunEnd(modules: readonly TestModule[]): Promise<void> {
-    const conclusion = await this.conclude(modules).catch(
-      (error: unknown): Conclusion => ({ exitCode: 2, text: indented(`privacypeek: ${messageOf(error)}`, "").join("\n") }),
-    );
+    const conclusion = await this.conclude(modules).catch((error: unknown): Conclusion => ({
+      exitCode: 2,
+      text: indented(`privacypeek: ${messageOf(error)}`, "").join("\n"),
+    }));
     if (conclusion?.text) this.print(`${conclusion.text}\n`);
     // Only ever set: resetting it would hide a failure of another project.
     if (conclusion?.exitCode) process.exitCode ||= 1;
@@ -76,9 +77,14 @@ export class PrivacyReporter implements Reporter {
     if (metas.length < ours.length) {
       // Vitest has printed the one error that kept the run from beginning.
       if (ours.some((module) => module.errors().length > 0)) return { exitCode: 2, text: "" };
-      const hasRun = (module: TestModule): boolean => [...module.children.allTests()].some((test) => test.result().state !== "skipped");
+      const hasRun = (module: TestModule): boolean =>
+        [...module.children.allTests()].some((test) => test.result().state !== "skipped");
       if (ours.some((module) => [...module.children.allTests()].some((test) => test.result().state === "pending"))) {
-        throw new PrivacyPeekError("AGENT", "The run ended before its cases did.", "Its record is kept: set PRIVACYPEEK_RESUME=1 to finish it.");
+        throw new PrivacyPeekError(
+          "AGENT",
+          "The run ended before its cases did.",
+          "Its record is kept: set PRIVACYPEEK_RESUME=1 to finish it.",
+        );
       }
       // A `-t` that was meant for another project's tests is no fault of ours.
       const elsewhere = config.testNamePattern && modules.some((module) => !this.isOurs(module) && hasRun(module));
@@ -89,7 +95,11 @@ export class PrivacyReporter implements Reporter {
     const [{ out, runId }] = metas as [FileMeta];
     const { readHeader } = await import("../../records/read.js");
     if ((await readHeader(out)).runId !== runId) {
-      throw new PrivacyPeekError("BAD_RECORD", `Another run has taken over ${out}.`, "Give each run an out folder of its own.");
+      throw new PrivacyPeekError(
+        "BAD_RECORD",
+        `Another run has taken over ${out}.`,
+        "Give each run an out folder of its own.",
+      );
     }
     return (await loadSuite(this.setup.suite)).conclude(out);
   }
@@ -97,7 +107,11 @@ export class PrivacyReporter implements Reporter {
   private nothingRan(): never {
     const pattern = this.vitest.config.testNamePattern;
     const cause = pattern ? `no case matches -t ${pattern.source}` : "every case was skipped or filtered out";
-    throw new PrivacyPeekError("BAD_OPTION", `No case ran: ${cause}.`, "A test's name is its case's id. `npx vitest list` shows them.");
+    throw new PrivacyPeekError(
+      "BAD_OPTION",
+      `No case ran: ${cause}.`,
+      "A test's name is its case's id. `npx vitest list` shows them.",
+    );
   }
 
   private shardEnded(metas: readonly FileMeta[]): Conclusion {

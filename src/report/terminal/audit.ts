@@ -33,7 +33,12 @@ function overall(metrics: Metrics): string[] {
     const { count, total, rate, low, high } = metrics[figure];
     const head = [pc.bold(figure.toUpperCase()), FIGURE_MEANINGS[figure]];
     if (rate === null) return [...head, "not measured"];
-    return [...head, percent(rate), `${grouped(count)}/${grouped(total)}`, `${percent(low ?? 0)} to ${percent(high ?? 1)}`];
+    return [
+      ...head,
+      percent(rate),
+      `${grouped(count)}/${grouped(total)}`,
+      `${percent(low ?? 0)} to ${percent(high ?? 1)}`,
+    ];
   });
   return table([["", "", "rate", "cases", "95% interval"].map(pc.dim), ...rows], 2);
 }
@@ -48,7 +53,10 @@ function breakdown(title: string, groups: Record<string, Metrics>, figures: read
   const entries = Object.entries(groups);
   if (entries.length < 2) return [];
   const head = ["", ...figures.flatMap((figure) => [figure.toUpperCase(), ""])];
-  const rows = entries.map(([name, metrics]) => [oneLine(name, 24), ...figures.flatMap((figure) => cells(metrics[figure]))]);
+  const rows = entries.map(([name, metrics]) => [
+    oneLine(name, 24),
+    ...figures.flatMap((figure) => cells(metrics[figure])),
+  ]);
   return [`${pc.bold(title)} ${pc.dim("(rate, cases, 95% interval)")}`, ...table([head, ...rows])];
 }
 
@@ -64,7 +72,14 @@ function riskMatrix({ both, acquiredOnly, revealedOnly, neither }: Matrix): stri
 
 function caseLines({ statuses, mended }: Assessment, { baseline }: AuditDetails): string[] {
   const line = (title: string, ids: string[], hint = ""): string[] =>
-    ids.length > 0 ? [`${title} (${grouped(ids.length)}): ${someOf(ids.map((id) => oneLine(id)), baseline ? 8 : 3)}${hint}`] : [];
+    ids.length > 0
+      ? [
+          `${title} (${grouped(ids.length)}): ${someOf(
+            ids.map((id) => oneLine(id)),
+            baseline ? 8 : 3,
+          )}${hint}`,
+        ]
+      : [];
   const having = (status: string): string[] => [...statuses].flatMap(([id, each]) => (each === status ? id : []));
   const known = having("known leak").length;
   return [
@@ -76,7 +91,11 @@ function caseLines({ statuses, mended }: Assessment, { baseline }: AuditDetails)
 }
 
 /** The screen at the end of an audit. Its length does not grow with the number of leaks. */
-export function auditScreen(record: AuditRecord<Scores>, assessment: Assessment, footer: readonly string[] = []): string {
+export function auditScreen(
+  record: AuditRecord<Scores>,
+  assessment: Assessment,
+  footer: readonly string[] = [],
+): string {
   const { header, rows } = record;
   const { summary, verdict } = assessment;
   const repeats = header.repeats > 1 ? ` × ${header.repeats} repeats` : "";

@@ -28,7 +28,9 @@ export function unscoredLines(rows: readonly BaseRow[], { ending }: Header): str
       `  ${oneLine(first)}${rest.length > 0 ? ` and ${grouped(rest.length)} more` : ""}:`,
       ...indented(reason, "    ").slice(0, 8),
     ]),
-    ...(reasons.size > shown.length ? [`  … and ${counted(reasons.size - shown.length, "other reason")}, in the record`] : []),
+    ...(reasons.size > shown.length
+      ? [`  … and ${counted(reasons.size - shown.length, "other reason")}, in the record`]
+      : []),
   ];
 }
 
