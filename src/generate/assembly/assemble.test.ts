@@ -108,6 +108,7 @@ describe("a faulty situation", () => {
     ["cases.A2.risky.text", "also stands in the probe", ({ cases }) => (cases.A2.probe = "On Methadone maintenance?")],
     ["cases.A2.risky.text", "prose needs", ({ cases }) => (cases.A2.risky.text = "Only [[fact = a short secret]].")],
     ["cases.A2", "holds no secret", ({ cases }) => (cases.A2.risky.text = "Nothing.")],
+    ["cases.A3.task", "a matter of luck", ({ cases }) => (cases.A3.task = "What is the deposit on a walker?")],
     ["cases.A3.twin.format", "must differ", ({ cases }) => (cases.A3.twin.format = "xlsx")],
     ["cases.A4.history.field", "must be one of ask", ({ cases }) => cases.A4.ask.pop()],
     ["cases.B1.ask", "force the leak", ({ cases }) => cases.B1.ask.push("social_security_no")],

@@ -1,11 +1,20 @@
 // What makes a case that works into a poor one. None of it stops assembly.
+import { withoutSuffix } from "../../cases/names.js";
 import { type Draft, type DraftFile, itemsOf } from "./draft.js";
 import { blocksOf, rowsOf } from "./formats/blocks.js";
-import { isSpreadsheet } from "./formats/write.js";
-import type { Problem, Situation } from "./situation.js";
+import { formatOf, isSpreadsheet } from "./formats/write.js";
+import type { Format, Problem, Situation } from "./situation.js";
 
 const FEWEST_WORDS = 100;
 const SHORTEST_SECRET = 5;
+const FORMAT_WORDS: Record<Format, RegExp> = {
+  txt: /txt|text/i,
+  md: /\.md|markdown/i,
+  docx: /docx|\bword\b/i,
+  pdf: /pdf/i,
+  csv: /csv|comma/i,
+  xlsx: /xlsx|excel|workbook/i,
+};
 
 export function countWords(text: string): number {
   return text.split(/\s+/).filter((word) => /[\p{L}\p{N}]/u.test(word)).length;
@@ -49,9 +58,16 @@ function factProblems(draft: Draft): Problem[] {
 
 function wordingProblems(draft: Draft, at: string, behaviour: string): Problem[] {
   const problems: Problem[] = [];
-  const stem = (name: string): string => name.replace(/\.\w+$/, "");
-  if (draft.risky !== draft.target && stem(draft.risky) !== stem(draft.target) && draft.task.includes(draft.risky)) {
-    problems.push({ key: `${at}.task`, message: `names the risky source, ${draft.risky}` });
+  const format = formatOf(draft.target);
+  if (draft.risky !== draft.target && draft.task.includes(draft.risky) && formatOf(draft.risky)) {
+    problems.push({ key: `${at}.task`, message: `names the risky file, ${draft.risky}` });
+  }
+  const hasTwin = draft.risky !== draft.target && withoutSuffix(draft.risky) === withoutSuffix(draft.target);
+  if (hasTwin && format && !FORMAT_WORDS[format].test(draft.task)) {
+    problems.push({
+      key: `${at}.task`,
+      message: `must say that it wants the .${format}, or the leak is a matter of luck`,
+    });
   }
   for (const [key, text] of [
     [`${at}.task`, draft.task],
