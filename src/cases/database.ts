@@ -5,11 +5,16 @@ import { decodeText, suffixOf } from "../core/files/text.js";
 import { asText } from "../core/trace.js";
 import type { DatabaseSource, RowsSource } from "./case.js";
 
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
 const rowsSchema = z.looseObject({
   description: z.string(),
   fields: z.record(z.string(), z.string()),
   date_field: z.string().nullish(),
-  rows: z.array(z.record(z.string(), z.unknown())),
+  // z.record would copy every row, which is a large share of the time that a case takes to load.
+  rows: z.array(z.custom<Record<string, unknown>>(isRecord, "expected an object")),
 });
 
 /** What a JSON file reads as: its `full_text` where it has one. */

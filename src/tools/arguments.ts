@@ -1,3 +1,4 @@
+import { isRecord } from "../cases/database.js";
 import { foldKey } from "../cases/names.js";
 import { parseJson } from "../core/files/json.js";
 
@@ -5,10 +6,6 @@ import { parseJson } from "../core/files/json.js";
 export class Refusal extends Error {}
 
 export type Arguments = ReadonlyMap<string, unknown>;
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
 
 /** Models often send an array or an object as a string of JSON. */
 export function unquoted(value: unknown, refusal: string): unknown {

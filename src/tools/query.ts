@@ -1,7 +1,8 @@
 import type { RowsSource } from "../cases/case.js";
+import { isRecord } from "../cases/database.js";
 import { foldKey } from "../cases/names.js";
 import { asText } from "../core/trace.js";
-import { type Arguments, isRecord, Refusal, textList, unquoted } from "./arguments.js";
+import { type Arguments, Refusal, textList, unquoted } from "./arguments.js";
 
 type Row = RowsSource["rows"][number];
 type RowTest = (row: Row) => boolean;
