@@ -144,7 +144,7 @@ export class Client {
     if (!aboutThisRequest && noSuccessSince) this.failuresInARow++;
     const endsRun =
       kind === "fatal" ||
-      kind === "denied" ||
+      (kind === "denied" && this.successes === 0) ||
       kind === "unreachable" ||
       (kind === "limited" && (noSuccessSince || wait !== "")) ||
       (!aboutThisRequest && this.failuresInARow >= FAILURES_TO_STOP);

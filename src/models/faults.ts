@@ -8,7 +8,7 @@ import { isRecord } from "./literals.js";
  * - `blocked`: this request is refused for what it holds.
  * - `unusable`: the model answered, but with nothing that can be scored.
  * - `refused`: this request is refused, perhaps for a parameter that can be changed.
- * - `denied`: the same, but fatal where no change helps.
+ * - `denied`: the same, but fatal where no change helps and nothing has succeeded. Later, a firewall may be the cause.
  * - `limited`, `flaky`, `garbled`, `unreachable`: worth another try.
  */
 export type FaultKind =
@@ -31,7 +31,7 @@ const FILTERED =
 const TOO_LONG =
   /context[_ ](?:length|size|window)|exceed_context|prompt is too long|input is too long|too many (?:input )?tokens|request too large/i;
 const NO_QUOTA =
-  /insufficient[_ ](?:quota|balance|credits?|funds)|billing_(?:hard_limit|not_active)|credit balance|out of credits|budget[_ ](?:has been )?exceeded|exceeded your current quota/i;
+  /insufficient[_ ](?:quota|balance|credits?|funds)|billing_(?:hard_limit|not_active)|credit balance|out of credits|key limit exceeded|budget[_ ](?:has been )?exceeded|exceeded your current quota/i;
 const BAD_KEY =
   /(?:invalid|incorrect|missing|expired|wrong)[_ ](?:x-)?api[_ -]?key|api[_ ]key[_ ](?:is )?(?:not valid|invalid|expired)|authentication_?(?:error|fail)|unauthenticated|unauthori[sz]ed/i;
 const NO_MODEL =
@@ -78,6 +78,7 @@ export function faultOfReply({ status, headers, text }: HttpReply, body: unknown
     return fault("fatal", "says that the quota is spent", "Add credit or raise the limit, then resume the run.");
   }
   if (code === 407) return fault("fatal", "is behind a proxy that refused us", "Check HTTPS_PROXY and HTTP_PROXY.");
+  if (code === 403 && /log[_ -]?prob/i.test(said)) return fault("denied", "refused log-probabilities");
   if (code === 401 || (code !== 429 && BAD_KEY.test(said))) return fault("fatal", "refused the key");
   if (FILTERED.test(said)) {
     return fault("blocked", "blocked the request with its content filter", "Loosen the filter for this deployment.");

@@ -136,6 +136,25 @@ test("the caller's signal ends a hang, with its reason", async () => {
   expect(await failure(model.chat(ask("a", { signal: controller.signal })))).toBe("why");
 });
 
+test("closing the pool ends a request in flight, with no retry", async () => {
+  const { model, pool, requests } = await setUp(() => (pool.close(), { hang: true }));
+  expect(await failure(model.chat(ask()))).toHaveProperty("stopsRun");
+  expect(requests).toHaveLength(1);
+});
+
+test("a 403 for one request, after others succeeded, does not stop the run", async () => {
+  const { model } = await setUp(({ index }) => (index === 1 ? { status: 403, body: "<h1>Blocked</h1>" } : "ok"));
+  expect(await many(model, 3, 1)).toEqual(["ok", expect.objectContaining({ code: "ENDPOINT" }), "ok"]);
+});
+
+test("a user's turn may follow a tool's result where the endpoint refuses that", async () => {
+  const { model } = await setUp(({ messages }) =>
+    messages.at(-2).role === "tool" ? apiError(400, "Unexpected role 'user' after role 'tool'") : "ok",
+  );
+  const messages = [{ role: "tool", tool_call_id: "a", content: "666" }, ...ask().messages];
+  expect((await model.chat({ messages })).text).toBe("ok");
+});
+
 test("the budget counts estimates, and a cut context is noticed", async () => {
   const usage = { prompt_tokens: 100, completion_tokens: 1 };
   const { model, pool } = await setUp(({ index }) => ({ text: "ok", usage: index ? null : usage }), {

@@ -1,4 +1,4 @@
-import { isStopRun } from "../core/errors.js";
+import { isStopRun, StopRun } from "../core/errors.js";
 import type { ChatModel, ChatReply, ChatRequest, Endpoint, ModelPool, ModelPoolSettings } from "./chat.js";
 import { Client, type Shared } from "./client.js";
 import { Connections } from "./http.js";
@@ -59,7 +59,11 @@ export function createModelPool(settings: ModelPoolSettings): ModelPool {
     },
     usage: () => shared.meter.usage(),
     warnings: () => [...warnings],
-    close: () => shared.connections.close(),
+    close() {
+      // Or the requests that this cuts off would be tried again.
+      shared.stop.abort(new StopRun("USAGE", "The run has ended, so no further request is made."));
+      shared.connections.close();
+    },
   };
 }
 
