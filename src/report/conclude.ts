@@ -1,17 +1,13 @@
-import { join, relative } from "node:path";
+import { join } from "node:path";
 import { assess } from "../acquisition/assess.js";
 import { AUDIT_FORMAT, type AuditRecord } from "../acquisition/record.js";
 import { writeFileAtomic } from "../core/files/write.js";
-import { oneLine } from "../core/text/wording.js";
 import { readRecord } from "../records/read.js";
 import type { Conclusion } from "../run/suite.js";
+import { shownPath } from "./deliver.js";
 import { auditScreen } from "./terminal/audit.js";
 
-/** A path as a person in the working folder would type it. */
-export function shownPath(path: string): string {
-  const near = relative(process.cwd(), path) || ".";
-  return oneLine(near.startsWith("..") ? path : near, 1000);
-}
+export { shownPath };
 
 /** Judges an audit's record, and writes the reports beside it. */
 export async function concludeAudit(out: string, given?: AuditRecord): Promise<Conclusion> {

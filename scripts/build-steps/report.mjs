@@ -1,0 +1,22 @@
+// Bundles each browser app, src/report/browser/APP/main.ts, into dist/browser/APP.js and APP.css.
+import { basename, dirname } from "node:path";
+import { build } from "esbuild";
+import glob from "fast-glob";
+
+export default async function bundleBrowserApps({ write }) {
+  const apps = glob.sync("src/report/browser/*/main.ts");
+  const { outputFiles } = await build({
+    entryPoints: apps.map((path) => ({ in: path, out: basename(dirname(path)) })),
+    outdir: "dist/browser",
+    bundle: true,
+    minify: true,
+    format: "iife",
+    target: ["chrome111", "firefox115", "safari16.4"],
+    write: false,
+  });
+  for (const { path, text } of outputFiles) {
+    // Either would change how the page that holds the bundle is parsed.
+    if (/<!--|<\/(?:script|style)/i.test(text)) throw new Error(`${path} cannot be inlined in a page.`);
+    write(path, text);
+  }
+}

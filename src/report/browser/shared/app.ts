@@ -1,0 +1,54 @@
+import "./theme.css";
+import "./components.css";
+import { fill, h, type Child } from "./dom.js";
+
+/** The page shows one of these two: the app's own blocks, or the item that an explorer has open. */
+export const overview = h("div", { id: "overview" });
+export const detail = h("article", { id: "detail", hidden: true, tabindex: -1 });
+
+async function unpack<Value>(id: string): Promise<Value> {
+  const binary = atob(document.getElementById(id)?.textContent ?? "");
+  const bytes = new Uint8Array(binary.length);
+  for (let index = 0; index < binary.length; index++) bytes[index] = binary.charCodeAt(index);
+  const inflated = new Response(bytes).body?.pipeThrough(new DecompressionStream("deflate"));
+  return new Response(inflated).json();
+}
+
+const parts = new Map<number, Promise<unknown>>();
+
+/** One of the page's `parts`. */
+export function loadPart<Part>(index: number): Promise<Part> {
+  if (!parts.has(index)) parts.set(index, unpack(`part-${index}`));
+  return parts.get(index) as Promise<Part>;
+}
+
+function themeButton(): HTMLElement {
+  const { dataset } = document.documentElement;
+  const system = matchMedia("(prefers-color-scheme: dark)");
+  const button = h("button", { type: "button" });
+  const show = (dark: boolean): void => {
+    dataset.theme = dark ? "dark" : "light";
+    button.textContent = dark ? "Light theme" : "Dark theme";
+  };
+  button.addEventListener("click", () => show(dataset.theme !== "dark"));
+  system.addEventListener("change", () => show(system.matches));
+  show(system.matches);
+  return button;
+}
+
+/** Unpacks the page's data, and shows the blocks that `render` makes of it under the page's title. */
+export function startApp<Data>(render: (data: Data) => Child): void {
+  const fallback = document.getElementById("fallback");
+  fallback?.remove();
+  const header = h("header", { class: "top" }, h("h1", {}, document.title), themeButton());
+  document.body.prepend(header, h("main", {}, overview, detail));
+  unpack<Data>("data")
+    .then((data) => {
+      fill(overview, render(data));
+      document.documentElement.dataset.ready = "";
+    })
+    .catch((error: unknown) => {
+      fill(overview, h("p", { role: "alert" }, `This report cannot be shown: ${String(error)}`), fallback);
+      console.error(error);
+    });
+}
