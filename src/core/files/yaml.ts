@@ -1,3 +1,5 @@
+import { createRequire } from "node:module";
+import type * as Yaml from "yaml";
 import type { z } from "zod";
 import { messageOf, PrivacyPeekError } from "../errors.js";
 import { validate } from "./json.js";
@@ -6,7 +8,10 @@ import { decodeText, readBytes } from "./text.js";
 
 /** Parses YAML, and so JSON too. A number that would lose digits (`007`, a long account number) stays a string. */
 export async function parseYaml(text: string, where: string): Promise<unknown> {
-  const { LineCounter, parseDocument, visit } = await import("yaml");
+  return parseWith(await import("yaml"), text, where);
+}
+
+function parseWith({ LineCounter, parseDocument, visit }: typeof Yaml, text: string, where: string): unknown {
   const lineCounter = new LineCounter();
   let document;
   try {
@@ -46,8 +51,17 @@ export async function parseYaml(text: string, where: string): Promise<unknown> {
   }
 }
 
-export async function readYaml<T>(path: string, schema: z.ZodType<T>): Promise<T> {
+function yamlText(path: string): string {
   const text = decodeText(readBytes(path, LIMITS.yamlBytes), path);
   if (!text.trim()) throw new PrivacyPeekError("BAD_FILE", `${path} is empty.`, "It must hold YAML or JSON.");
-  return validate(await parseYaml(text, path), schema, path);
+  return text;
+}
+
+export async function readYaml<T>(path: string, schema: z.ZodType<T>): Promise<T> {
+  return validate(await parseYaml(yamlText(path), path), schema, path);
+}
+
+/** For a caller that cannot wait, such as the top of a CommonJS module. The value is not yet validated. */
+export function readYamlSync(path: string): unknown {
+  return parseWith(createRequire(import.meta.url)("yaml") as typeof Yaml, yamlText(path), path);
 }
