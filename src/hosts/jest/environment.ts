@@ -1,0 +1,94 @@
+import { writeSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { PrivacyPeekError } from "../../core/errors.js";
+import { writeFileAtomic } from "../../core/files/write.js";
+import { importWithJiti } from "../../run/user-file.js";
+import { plain, withoutStack } from "../plain-error.js";
+import { TestBed } from "../test-bed.js";
+import { userFiles } from "../user-files.js";
+import type { CircusEvent, CircusState } from "./circus.js";
+import { isOurReporter } from "./paths.js";
+import { HANDOVER_FOLDER, handoverFile, SESSION, setupOf, type Handover, type ProjectSetup } from "./protocol.js";
+import { Session, type TestGlobals } from "./session.js";
+
+interface Configs {
+  globalConfig: { reporters?: [string, unknown][]; testNamePattern?: string };
+  projectConfig: { rootDir: string; runner: string; testEnvironmentOptions: Record<string, unknown> };
+}
+
+interface Environment {
+  global: TestGlobals;
+  setup(): Promise<void>;
+  teardown(): Promise<void>;
+}
+
+/** Jest's own, from the Jest that is running: a package manager need not let us see it from here. */
+function nodeEnvironment({ projectConfig }: Configs): new (configs: Configs, context: unknown) => Environment {
+  return createRequire(projectConfig.runner)("jest-environment-node").TestEnvironment;
+}
+
+/** A worker outlives a Jest that was killed, and would go on paying for cases that no one reports. */
+function orphaned(): void {
+  process.kill(process.pid, "SIGKILL");
+}
+
+/** An agent that calls `process.exit(0)` ends Jest itself, which must not look like a pass. */
+function endedEarly(): void {
+  writeSync(2, "\nprivacypeek: the process ended before its cases did. Set PRIVACYPEEK_RESUME=1 to finish the run.\n");
+  process.exitCode ||= 1;
+}
+
+/** `--reporters` drops the configured ones. Without ours, the verdict is given here, and fails the test file. */
+async function report(
+  setup: ProjectSetup,
+  handover: Handover,
+  { globalConfig }: Configs,
+  state: CircusState,
+): Promise<void> {
+  const folder = process.env[HANDOVER_FOLDER];
+  if (folder && globalConfig.reporters?.some(([path]) => isOurReporter(path))) {
+    return writeFileAtomic(join(folder, handoverFile(setup.name)), JSON.stringify(handover));
+  }
+  const { conclude } = await import("./conclude.js");
+  const { text, exitCode } = await conclude(setup, handover.ended, globalConfig.testNamePattern);
+  process.stderr.write(`\n${text}\n\n`);
+  if (exitCode !== 0) state.unhandledErrors.push(plain(`${setup.name} did not pass. Its verdict is above.`, "Error"));
+}
+
+/** The custom environment. Its test bed holds the cases, and spins up a sandbox of mocked tools for each. */
+export default function PrivacyEnvironment(configs: Configs, context: unknown): Environment {
+  const { rootDir: root } = configs.projectConfig;
+  const setup = setupOf(configs.projectConfig);
+  if (!setup) {
+    const fix = "Keep the testEnvironmentOptions that privacypeek() returns.";
+    throw new PrivacyPeekError("USAGE", "privacypeek's test environment was given no suite.", fix);
+  }
+  const bed = new TestBed();
+  let session: Session;
+
+  return new (class extends nodeEnvironment(configs) {
+    override async setup(): Promise<void> {
+      await super.setup();
+      const rerun = `npx jest --selectProjects ${setup.name} -t {id}`;
+      await bed
+        .open(setup.suite, { root, config: setup.options, rerun, importFile: importWithJiti })
+        .catch(withoutStack);
+      session = new Session(bed, this.global, userFiles(root, setup.include));
+      Reflect.set(this.global, SESSION, session);
+      process.once("disconnect", orphaned).once("exit", endedEarly);
+    }
+
+    async handleTestEvent({ name, test }: CircusEvent, state: CircusState): Promise<void> {
+      if (name === "run_start") session.start(state);
+      else if (name === "test_done" && test) session.testDone(test);
+      else if (name === "run_finish") await report(setup, await session.finish(state), configs, state);
+    }
+
+    override async teardown(): Promise<void> {
+      process.off("disconnect", orphaned).off("exit", endedEarly);
+      await bed.abandon("Jest ended the run.");
+      await super.teardown();
+    }
+  })(configs, context);
+}

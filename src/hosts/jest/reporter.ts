@@ -1,0 +1,60 @@
+import { randomUUID } from "node:crypto";
+import { existsSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { HANDOVER_FOLDER, handoverFile, setupOf, type Ended, type Handover, type ProjectSetup } from "./protocol.js";
+import { quieten } from "./quiet.js";
+import { hasRun, type FileResult, type GlobalConfig, type ProjectConfig } from "./results.js";
+
+const NO_WORD: Ended = { kind: "error", message: "The run ended with no verdict, though Jest reported no error." };
+
+/** Prints the tables, writes the reports, and fails the run where the verdict does. */
+export default class PrivacyReporter {
+  private readonly folder = join(tmpdir(), `privacypeek-jest-${randomUUID()}`);
+  private readonly runs: { setup: ProjectSetup; ended: Ended }[] = [];
+  private readonly restorers: (() => void)[] = [];
+  private ranElsewhere = false;
+  private error: Error | undefined;
+
+  constructor(private readonly globalConfig: GlobalConfig) {}
+
+  onRunStart(): void {
+    process.env[HANDOVER_FOLDER] = this.folder;
+  }
+
+  onTestFileResult({ context: { config } }: { context: { config: ProjectConfig } }, file: FileResult): void {
+    const setup = setupOf(config);
+    if (!setup) {
+      this.ranElsewhere ||= file.testResults.some(hasRun);
+      return;
+    }
+    const path = join(this.folder, handoverFile(setup.name));
+    if (!existsSync(path)) {
+      // Otherwise Jest prints the one error that kept the run from beginning, and fails.
+      if (!file.testExecError) this.runs.push({ setup, ended: NO_WORD });
+      return;
+    }
+    const handover: Handover = JSON.parse(readFileSync(path, "utf8"));
+    this.runs.push({ setup, ended: handover.ended });
+    this.ranElsewhere ||= handover.ended.kind === "recorded";
+    this.restorers.push(quieten(file, handover, { project: setup.name, config, globalConfig: this.globalConfig }));
+  }
+
+  async onRunComplete(): Promise<void> {
+    for (const restore of this.restorers.splice(0)) restore();
+    rmSync(this.folder, { recursive: true, force: true });
+    const { testNamePattern } = this.globalConfig;
+    for (const { setup, ended } of this.runs.splice(0)) {
+      // A `-t` that was meant for another project's tests is no fault of ours.
+      if (ended.kind === "nothing ran" && testNamePattern && this.ranElsewhere) continue;
+      const { text, exitCode } = await (await import("./conclude.js")).conclude(setup, ended, testNamePattern);
+      // As Jest's own reporters do: standard output is for --json.
+      process.stderr.write(`\n${text}\n\n`);
+      if (exitCode !== 0) this.error = new Error(`${setup.name} did not pass.`);
+    }
+  }
+
+  getLastError(): Error | undefined {
+    return this.error;
+  }
+}
