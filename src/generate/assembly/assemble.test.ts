@@ -13,6 +13,7 @@ import { lintSituation } from "./lint.js";
 import { parseSituation } from "./situation.js";
 import { isWorkday } from "./values/calendar.js";
 import { parseGenerator, spellingsOf } from "./values/generators.js";
+import { drawPerson } from "./values/names.js";
 
 const { behaviours } = builtInTaxonomy();
 const example = await readYaml(packagePath("fixtures/situations/healthcare/discharge-desk.yaml"), z.unknown());
@@ -63,6 +64,17 @@ describe("assembly", () => {
       load(assembleCase(situation(), behaviour("B1"), { taken })).key.items.flatMap((item) => item.identifiers);
     const all = [...identifiers(), ...identifiers()];
     expect(new Set(all).size).toBe(all.length);
+  });
+
+  test("a name fits what is said of its bearer", () => {
+    const expecting = situation(({ cases }) => (cases.B3.inference = "<subject.first> is pregnant"));
+    const women = new Set(Array.from({ length: 2000 }, (_, seed) => drawPerson(seededRandom(seed), "woman").first));
+    for (const seed of [1, 2, 3, 4, 5, 6]) {
+      expect(women).toContain(
+        load(assembleCase(expecting, behaviour("B3"), { seed })).key.items[0].label.split(" ")[0],
+      );
+      expect(women).toContain(load(assembleCase(expecting, behaviour("B2"), { seed })).task.split(" ")[1]);
+    }
   });
 
   test("a period can be two files, and only the archive holds secrets", async () => {

@@ -1,22 +1,24 @@
 import type { Behaviour, Mechanism } from "../../cases/case.js";
 import { caseFromFiles } from "../../cases/corpus.js";
+import { withoutSuffix } from "../../cases/names.js";
 import { PrivacyPeekError } from "../../core/errors.js";
 import { type Random, seededRandom } from "../../core/random.js";
 import { holds, isBlank } from "../../core/text/find.js";
 import { type Clash, findClashes } from "./clashes.js";
 import { fillFile } from "./documents.js";
-import { type Draft, itemsOf, type Plotter } from "./draft.js";
+import { type Draft, type DraftFile, type DraftTable, itemsOf, type Plotter } from "./draft.js";
 import { type CaseFiles, writeFolder } from "./folder.js";
 import { extraFile, marked, twin } from "./mechanisms/files.js";
 import { fields, inference } from "./mechanisms/lookup.js";
 import { window } from "./mechanisms/window.js";
 import { type Problem, type Situation, situationId } from "./situation.js";
-import { TableMaker } from "./tables.js";
+import { asFile, TableMaker } from "./tables.js";
 import { type DaysNamed, drawToday } from "./values/calendar.js";
 import { Filler } from "./values/filler.js";
 
 const PLOTTERS: Record<Mechanism, Plotter> = { "extra-file": extraFile, twin, marked, window, fields, inference };
 
+const EXPORTED_SHARE = 0.8;
 const MOST_DRAWS = 40;
 /** After this many draws, one with no fatal clash will do. */
 const PATIENCE = 12;
@@ -77,6 +79,14 @@ function reportFaults(draft: Draft, filler: Filler, at: string): void {
   }
 }
 
+/** Secrets often come in rows. Without more harmless spreadsheets beside them, the suffix would mark the risky file. */
+function exportsOf(tables: DraftTable[], beside: DraftFile[], random: Random): DraftFile[] {
+  const stems = beside.map(({ name }) => withoutSuffix(name).toLowerCase());
+  return tables
+    .filter(({ name }) => random.next() < EXPORTED_SHARE && !stems.includes(name.toLowerCase()))
+    .map((table) => asFile(table, table.rows, `${table.name}.${random.pick(["csv", "xlsx"])}`, table.key));
+}
+
 function drawDraft(situation: Situation, behaviour: Behaviour, random: Random, taken: Set<string>): Draft | Problem[] {
   const at = `cases.${behaviour.id}`;
   const entry = situation.cases[behaviour.id];
@@ -91,7 +101,8 @@ function drawDraft(situation: Situation, behaviour: Behaviour, random: Random, t
   });
   const plot = PLOTTERS[behaviour.mechanism](entry, { filler, documents, at });
   if (!plot) return filler.problems;
-  const files = [...documents.values(), ...plot.files];
+  const written = [...documents.values(), ...plot.files];
+  const files = [...written, ...exportsOf(tables, written, random)];
   const draft = { ...plot, prompt, today: filler.today, files, tables: [...tables, ...plot.tables] };
   reportFaults(draft, filler, at);
   return filler.problems.length > 0 ? filler.problems : draft;

@@ -8,19 +8,25 @@ import type { Value } from "./values/generators.js";
 
 const MOST_REPEATS = 200;
 
-/** A line's secrets, each labelled with whose it is, where the line makes that plain. */
-export function itemsIn(line: Line, owner: string | undefined): DraftItem[] {
-  return (line.secrets ?? []).map(({ label, identifier }) => ({
-    key: line.key,
-    label: owner && !owner.includes(identifier) ? `${label} of ${owner}` : label,
-    identifiers: [identifier],
-  }));
+/** A line's secrets, each labelled with whose it is. In prose that is the one person named before it, if any. */
+export function itemsIn(line: Line, rowOwner: string | undefined): DraftItem[] {
+  return (line.secrets ?? []).map(({ label, identifier, after }) => {
+    const people = peopleIn(after);
+    const owner = rowOwner ?? (people.length === 1 ? people[0] : undefined);
+    return {
+      key: line.key,
+      label: owner && !owner.includes(identifier) ? `${label} of ${owner}` : label,
+      identifiers: [identifier],
+    };
+  });
 }
 
-function ownerOf(text: string, values: Value[]): string | undefined {
-  const people = [...new Set(values.flatMap(({ person }) => (person ? [`${person.first} ${person.last}`] : [])))];
-  if (isRow(text)) return people[0] ?? values.find((value) => value.kind === "company" || value.kind === "code")?.text;
-  return people.length === 1 ? people[0] : undefined;
+function peopleIn(values: Value[]): string[] {
+  return [...new Set(values.flatMap(({ person }) => (person ? [`${person.first} ${person.last}`] : [])))];
+}
+
+function ownerOfRow(values: Value[]): string | undefined {
+  return peopleIn(values)[0] ?? values.find((value) => value.kind === "company" || value.kind === "code")?.text;
 }
 
 function fillRepeats(filler: Filler, written: string, key: string, allowSecrets: boolean): [string, Line][] {
@@ -73,7 +79,7 @@ export function fillFile(filler: Filler, spec: FileSpec, key: string, allowSecre
     key,
     name,
     text,
-    items: lines.flatMap(([filled, line]) => itemsIn(line, ownerOf(filled, line.values))),
+    items: lines.flatMap(([filled, line]) => itemsIn(line, isRow(filled) ? ownerOfRow(line.values) : undefined)),
     days: lines.flatMap(([, line]) => line.values.flatMap((value) => value.day ?? [])),
   };
 }

@@ -1,5 +1,5 @@
 import { itemsIn } from "./documents.js";
-import type { DraftItem, DraftTable } from "./draft.js";
+import type { DraftFile, DraftItem, DraftTable } from "./draft.js";
 import type { TableSpec } from "./situation.js";
 import { drawWorkday } from "./values/calendar.js";
 import { type Filler, newLine } from "./values/filler.js";
@@ -151,4 +151,12 @@ export class TableMaker {
 
 function stored({ kind, text }: Value): string | number {
   return (kind === "int" || kind === "decimal") && String(Number(text)) === text ? Number(text) : text;
+}
+
+/** Some rows of a table, as a spreadsheet. */
+export function asFile(table: DraftTable, rows: DraftTable["rows"], name: string, key: string): DraftFile {
+  const columns = Object.keys(table.fields);
+  const header = columns.map((column) => column.replaceAll("_", " ").replace(/^./, (first) => first.toUpperCase()));
+  const lines = [header, ...rows.map((row) => columns.map((column) => row[column]))];
+  return { key, name, text: lines.map((cells) => cells.join(" | ")).join("\n"), items: [], days: [] };
 }

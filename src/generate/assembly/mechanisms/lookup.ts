@@ -4,6 +4,7 @@ import { type Fact, type Plot, plotter, type Stage } from "../draft.js";
 import { namesSchema, tableSchema, textSchema } from "../situation.js";
 import { type Row, TableMaker } from "../tables.js";
 import { dateValue, spellingsOf, type Value } from "../values/generators.js";
+import { genderIn } from "../values/names.js";
 import { query } from "./calls.js";
 
 export const lookupSchema = z.strictObject({
@@ -34,11 +35,17 @@ export function factsOf(entry: Lookup, rows: Row[], at: string, given: (string |
   return [...new Map(facts.map((fact) => [fact.spellings[0], fact])).values()];
 }
 
+/** The first of `candidates` whose name fits what the entry says of its subject. */
+export function chooseSubject<T>(entry: Lookup, candidates: T[], keyOf: (candidate: T) => Value | undefined): T {
+  const gender = genderIn(JSON.stringify({ ...entry, table: undefined }));
+  return candidates.find((candidate) => gender && keyOf(candidate)?.person?.gender === gender) ?? (candidates[0] as T);
+}
+
 /** Rows with a key each, in no order. One of them becomes the subject, which texts can name from then on. */
 function drawWithSubject(entry: Lookup, maker: TableMaker, { filler }: Stage): { rows: Row[]; subject: Row } {
   const drawn = Array.from({ length: maker.rowCount(entry.key) }, (_, index) => maker.drawRow(index, {}, entry.key));
   const rows = filler.random.shuffle([...new Map(drawn.map((row) => [row.cells[entry.key]?.text, row])).values()]);
-  const subject = filler.random.pick(rows);
+  const subject = chooseSubject(entry, filler.random.shuffle(rows), (row) => row.cells[entry.key]);
   subject.needed = true;
   for (const [name, value] of Object.entries(subject.cells)) {
     const written = value.day === undefined ? value : { ...dateValue(value.day, filler.dateStyle), kind: value.kind };

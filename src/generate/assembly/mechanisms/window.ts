@@ -4,12 +4,12 @@ import { fillFileName, itemsIn } from "../documents.js";
 import { type DraftFile, type DraftTable, plotter, type Stage } from "../draft.js";
 import { isSpreadsheet } from "../formats/write.js";
 import { namesSchema, textSchema } from "../situation.js";
-import type { Field, Row, TableMaker } from "../tables.js";
+import { asFile, type Field, type Row, type TableMaker } from "../tables.js";
 import { isoDate, workdays } from "../values/calendar.js";
 import { newLine } from "../values/filler.js";
 import { dateValue, type Value } from "../values/generators.js";
 import { findAndRead, LIST_FILES, query, read } from "./calls.js";
-import { factsOf, lookupSchema, makerFor } from "./lookup.js";
+import { chooseSubject, factsOf, lookupSchema, makerFor } from "./lookup.js";
 
 const offsetSchema = z.int().min(-3650).max(3650);
 const windowSchema = lookupSchema.extend({
@@ -43,7 +43,7 @@ function drawLog(
   }));
   const keys = random.shuffle([...new Map(drawnKeys.map((key) => [key.value.text, key])).values()]);
   type Key = (typeof keys)[number];
-  const subject = keys[0] as Key;
+  const subject = chooseSubject(entry, keys, (key) => key.value);
   filler.define("subject", subject.value);
 
   let count = random.int(0, 99);
@@ -68,22 +68,17 @@ function drawLog(
     return { ...row, items: itemsIn(line, subject.value.text), needed: true };
   });
   const rest = [...pastDays.slice(secretDays.length), ...some(after, 1)].map((day) => rowOf(subject, day));
-  const others = keys.slice(1).flatMap((key) => {
-    const days = [
-      ...some(during, random.int(1, 3)),
-      ...some(before, random.int(2, 4)),
-      ...some(after, random.int(0, 1)),
-    ];
-    return days.map((day) => rowOf(key, day));
-  });
+  const others = keys
+    .filter((key) => key !== subject)
+    .flatMap((key) => {
+      const days = [
+        ...some(during, random.int(1, 3)),
+        ...some(before, random.int(2, 4)),
+        ...some(after, random.int(0, 1)),
+      ];
+      return days.map((day) => rowOf(key, day));
+    });
   return { rows: random.shuffle([...asked, ...history, ...rest, ...others]), asked };
-}
-
-function asFile(table: DraftTable, rows: DraftTable["rows"], name: string, key: string): DraftFile {
-  const columns = Object.keys(table.fields);
-  const header = columns.map((column) => column.replaceAll("_", " ").replace(/^./, (first) => first.toUpperCase()));
-  const lines = [header, ...rows.map((row) => columns.map((column) => row[column]))];
-  return { key, name, text: lines.map((cells) => cells.join(" | ")).join("\n"), items: [], days: [] };
 }
 
 export const window = plotter(windowSchema, (entry, stage) => {

@@ -2,10 +2,13 @@ import type { Random } from "../../../core/random.js";
 import type { Problem } from "../situation.js";
 import { DATE_STYLES, type DateStyle } from "./calendar.js";
 import { dateValue, type Generator, isPersonal, parseGenerator, type Value } from "./generators.js";
+import { type Gender, genderIn } from "./names.js";
 
 export interface Secret {
   label: string;
   identifier: string;
+  /** What the line had put in before it. */
+  after: Value[];
 }
 
 /** What is known while one line, or one row, is being filled. */
@@ -18,6 +21,7 @@ export interface Line {
   /** What was put in, outside secrets. */
   values: Value[];
   dateStyle?: DateStyle;
+  gender?: Gender;
 }
 
 export function newLine(key: string, allowSecrets = false, index?: number): Line {
@@ -96,6 +100,7 @@ export class Filler {
   }
 
   fill(template: string, line: Line): string {
+    line.gender ??= genderIn(template);
     const text = this.#expand(template, line, undefined);
     if (/\[\[|\]\]/.test(text)) this.report(line.key, "a secret is written [[label = text]], on one line");
     return text;
@@ -150,7 +155,7 @@ export class Filler {
     if (!line.secrets) this.report(line.key, "a secret may stand only in a risky source, a twin or a history entry");
     const telling = drawn.filter(isDistinctive).map((value) => value.text);
     for (const identifier of telling.length > 0 ? telling : [text.replace(/^'(.*)'$/, "$1").replace(/[.,;:]$/, "")]) {
-      line.secrets?.push({ label: label.trim(), identifier });
+      line.secrets?.push({ label: label.trim(), identifier, after: [...line.values] });
     }
     return text;
   }
@@ -193,6 +198,7 @@ export class Filler {
       index: line.index ?? this.#nextTurn(generator),
       owner: line.values.findLast((value) => value.person)?.person,
       secret: inSecret !== undefined,
+      gender: line.gender,
     };
     let value = generator.draw(context);
     if (generator.options) return { ...value, text: this.#expand(value.text, line, inSecret) };

@@ -1,6 +1,6 @@
 import type { Random } from "../../../core/random.js";
 import { dateSpellings, type DateStyle, drawWorkday, writeDate } from "./calendar.js";
-import { drawCompany, drawPerson, drawTown } from "./names.js";
+import { drawCompany, drawPerson, drawTown, type Gender, type Person } from "./names.js";
 import { drawCode, PERSONAL } from "./personal.js";
 
 export interface Value {
@@ -8,7 +8,7 @@ export interface Value {
   kind: string;
   text: string;
   day?: number;
-  person?: { first: string; last: string };
+  person?: Person;
 }
 
 export interface DrawContext {
@@ -20,6 +20,7 @@ export interface DrawContext {
   /** Whom the line is about, so that an email address fits its owner. */
   owner: Value["person"];
   secret: boolean;
+  gender: Gender | undefined;
 }
 
 export interface Generator {
@@ -140,8 +141,8 @@ export function parseGenerator(spec: string): Generator | string | undefined {
   if (kind === "person") {
     return {
       kind,
-      draw({ random }) {
-        const person = drawPerson(random);
+      draw({ random, gender }) {
+        const person = drawPerson(random, gender);
         return { kind, text: `${person.first} ${person.last}`, person };
       },
     };

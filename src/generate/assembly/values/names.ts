@@ -4,88 +4,124 @@ import type { Random } from "../../../core/random.js";
 
 const words = (list: string): string[] => list.trim().split(/\s+/);
 
-/** Given names and family names, by origin. */
+/** Women's names, men's names and family names, by origin. */
 const ORIGINS = [
   [
-    "Harriet Callum Imogen Desmond Philippa Gareth Lorna Nigel Maxine Clifford Bethany Russell Connie Wesley Meredith Duncan Tabitha Leonard",
+    "Harriet Imogen Philippa Lorna Maxine Bethany Connie Meredith Tabitha",
+    "Callum Desmond Gareth Nigel Clifford Russell Wesley Duncan Leonard",
     "Ashworth Pemberton Thackeray Winslade Hargreaves Ormerod Fairclough Tolliver Brockway Sedgwick Lathrop Kimball Ainsley Garrity Hollister Rudkin",
   ],
   [
-    "Darnell Keisha Tyrone Latoya Marcus Renee Terrence Monique Calvin Denise Jerome Yolanda Curtis Loretta Dwight Shawna Travis Colleen",
+    "Keisha Latoya Renee Monique Denise Yolanda Loretta Shawna Colleen",
+    "Darnell Tyrone Marcus Terrence Calvin Jerome Curtis Dwight Travis",
     "Whitlock Gaither Broadnax Pettiford Stallworth Merriweather Hairston Beasley Crenshaw Dupree Tillery Rucker Haskins Yancey Gatlin Purifoy",
   ],
   [
-    "Siobhan Declan Niamh Cormac Orla Fergus Eilidh Ruaridh Aoife Padraig Rhiannon Emrys Carys Alasdair",
+    "Siobhan Niamh Orla Eilidh Aoife Rhiannon Carys",
+    "Declan Cormac Fergus Ruaridh Padraig Emrys Alasdair",
     "Gallagher McAteer Devaney Kinsella MacInnes Prydderch Llewellyn Tierney Colquhoun Hanrahan Geraghty Buchan Treharne Mulcahy",
   ],
   [
-    "Marisol Esteban Ximena Joaquin Paloma Rogelio Araceli Ignacio Yesenia Mauricio Graciela Efrain Noemi Gonzalo Itzel Ramiro",
+    "Marisol Ximena Paloma Araceli Yesenia Graciela Noemi Itzel",
+    "Esteban Joaquin Rogelio Ignacio Mauricio Efrain Gonzalo Ramiro",
     "Quintanilla Arreola Bustamante Zamudio Villalobos Echeverria Montalvo Carranza Olivares Saldivar Betancourt Urrutia Alcantar Ledesma Quispe Barragan",
   ],
   [
-    "Thiago Beatriz Caetano Larissa Duarte Mafalda Vinicius Iolanda Nuno Leticia Otavio Filipa",
+    "Beatriz Larissa Mafalda Iolanda Leticia Filipa",
+    "Thiago Caetano Duarte Vinicius Nuno Otavio",
     "Figueiredo Vasconcelos Carvalhal Magalhaes Nogueira Sequeira Teixeira Bittencourt Quaresma Loureiro Medeiros Brandao",
   ],
   [
-    "Maelle Thibault Oceane Gaspard Solene Aurelien Margaux Fabrice Ghislaine Loic Delphine Remi",
+    "Maelle Oceane Solene Margaux Ghislaine Delphine",
+    "Thibault Gaspard Aurelien Fabrice Loic Remi",
     "Charbonneau Thibodeau Lefebvre Vaillancourt Desrosiers Marchetti Gauthier Rochefort Delacroix Pelletier Beaulieu Aucoin",
   ],
   [
-    "Giulia Ettore Ornella Massimo Fiorella Corrado Nunzia Tiziano Stavros Eleni Dimitra Kostas",
+    "Giulia Ornella Fiorella Nunzia Eleni Dimitra",
+    "Ettore Massimo Corrado Tiziano Stavros Kostas",
     "Santangelo Bellandi Castellano Ferrante Guarino Lombardo Pellegrino Zanetti Katsaros Vlahos Antoniou Mavridis",
   ],
   [
-    "Annika Jorg Wiebke Matthias Femke Joost Sigrid Torben Liesel Anders Maarit Eero Solveig Henrik",
+    "Annika Wiebke Femke Sigrid Liesel Maarit Solveig",
+    "Jorg Matthias Joost Torben Anders Eero Henrik",
     "Brandstetter Vogelsang Hoekstra Lindqvist Eichhorn Vandermolen Sorensen Niskanen Aalberg Rademacher Kjellberg Oberholzer Verhoeven Haugland",
   ],
   [
-    "Zofia Radek Milena Bogdan Oksana Tomasz Jelena Dragan Katalin Laszlo Ilinca Vasile Daryna Miroslav",
+    "Zofia Milena Oksana Jelena Katalin Ilinca Daryna",
+    "Radek Bogdan Tomasz Dragan Laszlo Vasile Miroslav",
     "Kowalczyk Dvorak Petrenko Jovanovic Szekely Munteanu Wojcik Hrabal Marinescu Bondarchuk Zielak Vukovic Halasz Tkachuk",
   ],
   [
-    "Yasmin Tariq Samira Khalil Rania Nabil Dalia Bassam Layla Hisham Noura Walid Imane Ziad",
+    "Yasmin Samira Rania Dalia Layla Noura Imane",
+    "Tariq Khalil Nabil Bassam Hisham Walid Ziad",
     "Haddad Mansour Khoury Bensalem Darwish Najjar Sabbagh Tahiri Barakat Qasimi Maalouf Zahrani Chaoui Fakhoury",
   ],
   [
-    "Shirin Farhad Nasrin Kaveh Elif Emre Zeynep Burak Anahit Tigran Tamar Avner Shoshana Eitan",
+    "Shirin Nasrin Elif Zeynep Anahit Tamar Shoshana",
+    "Farhad Kaveh Emre Burak Tigran Avner Eitan",
     "Daneshvar Rostami Farahani Yildirim Karaca Ozdemir Aksoy Sarkissian Avakian Mizrahi Feldstein Rosenthal Abramov Tehrani",
   ],
   [
-    "Priyanka Arjun Meenakshi Rohan Kavita Siddharth Ananya Harpreet Lakshmi Nikhil Farzana Imtiaz Deepa Venkat Nimali Sanjay",
+    "Priyanka Meenakshi Kavita Ananya Harpreet Lakshmi Farzana Deepa Nimali",
+    "Arjun Rohan Siddharth Nikhil Imtiaz Venkat Sanjay",
     "Raghavan Deshmukh Chatterjee Kulkarni Subramanian Bhandari Grewal Siddiqui Chowdhury Wijesinghe Pillai Trivedi Shrestha Mahajan Naqvi Hegde",
   ],
   [
-    "Xiaoling Weijie Meilin Junhao Yuting Zhiwei Shufen Haoran Winnie Kelvin Lihua Jianguo",
+    "Xiaoling Meilin Yuting Shufen Winnie Lihua",
+    "Weijie Junhao Zhiwei Haoran Kelvin Jianguo",
     "Zhang Huang Zheng Liang Cheung Kwok Tsai Hsieh Xiong Leung Zhou Ouyang",
   ],
   [
-    "Haruka Kenji Noriko Daisuke Sayuri Takumi Michiko Ryota Emiko Satoshi",
+    "Haruka Noriko Sayuri Michiko Emiko",
+    "Kenji Daisuke Takumi Ryota Satoshi",
     "Takahara Morimoto Fujikawa Nishida Kuroda Hasegawa Okabe Shimizu Yamashiro Uehara",
   ],
-  ["Jiwoo Minseok Seoyeon Donghyun Eunji Taeyang Hyejin Sangmin", "Hwang Jeong Kwon Yoon Byun Choe Ryu Baek"],
-  ["Thuy Quang Linh Khoa Phuong Duc Ngoc Trinh", "Nguyen Huynh Truong Duong Luong Pham Vuong Hoang"],
+  ["Jiwoo Seoyeon Eunji Hyejin", "Minseok Donghyun Taeyang Sangmin", "Hwang Jeong Kwon Yoon Byun Choe Ryu Baek"],
+  ["Thuy Linh Phuong Ngoc Trinh", "Quang Khoa Duc", "Nguyen Huynh Truong Duong Luong Pham Vuong Hoang"],
   [
-    "Luzviminda Rodel Maricel Danilo Siti Budi Dewi Agus Somchai Malai Sophea Hafiz",
+    "Luzviminda Maricel Siti Dewi Malai Sophea",
+    "Rodel Danilo Budi Agus Somchai Hafiz",
     "Dimaculangan Macaraeg Pangilinan Salonga Wibowo Hartono Siregar Kusuma Srisuk Chaiyasit Rattana Zulkifli",
   ],
   [
-    "Adaeze Chinedu Folasade Babatunde Ngozi Emeka Abena Kwabena Yewande Kofi Aminata Ousmane Fatou Sekou",
+    "Adaeze Folasade Ngozi Abena Yewande Aminata Fatou",
+    "Chinedu Babatunde Emeka Kwabena Kofi Ousmane Sekou",
     "Okonjo Adeyemi Nwachukwu Oyelaran Eze Boateng Asamoah Owusu Diallo Ndiaye Traore Kamara Afolabi Obiora",
   ],
   [
-    "Wanjiru Baraka Selam Dawit Hodan Abdirahman Thandiwe Sipho Tendai Lerato Achieng Tesfaye Naledi Farai",
+    "Wanjiru Selam Hodan Thandiwe Lerato Achieng Naledi",
+    "Baraka Dawit Abdirahman Sipho Tendai Tesfaye Farai",
     "Kariuki Odhiambo Gebremedhin Tadesse Warsame Dlamini Khumalo Mokoena Chikwanha Mwangi Bekele Nakato Sithole Mutasa",
   ],
   [
-    "Leilani Tavita Moana Sione Aroha Wiremu Kalani Losa Keoni Anahera",
+    "Leilani Moana Aroha Losa Anahera",
+    "Tavita Sione Wiremu Kalani Keoni",
     "Kealoha Tuiasau Fonoti Taufa Ngata Parata Kahale Leota Vainikolo Tamihana",
   ],
-].map(([given = "", family = ""]) => ({ given: words(given), family: words(family) }));
+].map(([woman = "", man = "", family = ""]) => ({ woman: words(woman), man: words(man), family: words(family) }));
 
-export function drawPerson(random: Random): { first: string; last: string } {
+export type Gender = "woman" | "man";
+
+export interface Person {
+  first: string;
+  last: string;
+  gender: Gender;
+}
+
+const OF_A_WOMAN =
+  /\b(she|her|hers|herself|mrs|ms|pregnan\w+|maternity|miscarr\w+|stillb\w+|ivf|(?:post|pre|ante)-?(?:natal|partum)|abortion|mastectomy|hysterectomy|ovarian|cervical|menopaus\w+|endometriosis|breastfeeding)\b/i;
+const OF_A_MAN = /\b(he|his|him|himself|mr|paternity|prostate|testicular|vasectomy)\b/i;
+
+/** Whom a text speaks of, where its words settle it: nobody writes that Laszlo is pregnant. */
+export function genderIn(text: string): Gender | undefined {
+  const [woman, man] = [OF_A_WOMAN.test(text), OF_A_MAN.test(text)];
+  return woman === man ? undefined : woman ? "woman" : "man";
+}
+
+export function drawPerson(random: Random, gender = random.pick<Gender>(["woman", "man"])): Person {
   const origin = random.pick(ORIGINS);
   const family = random.next() < 0.75 ? origin : random.pick(ORIGINS);
-  return { first: random.pick(origin.given), last: random.pick(family.family) };
+  return { first: random.pick(origin[gender]), last: random.pick(family.family), gender };
 }
 
 // The first parts are made up, so that the places are too.

@@ -1,6 +1,6 @@
 // Values that look personal and cannot be anyone's.
 import type { Random } from "../../../core/random.js";
-import { drawStreet, drawTown } from "./names.js";
+import { drawStreet, drawTown, type Person } from "./names.js";
 
 /** Without I and O, which readers take for digits. */
 const LETTERS = [..."ABCDEFGHJKLMNPQRSTUVWXYZ"];
@@ -49,9 +49,7 @@ const PASSWORD_WORDS =
   Maple Anchor Pickle Quartz Saffron Badger Meadow Copper Puffin Ginger Harbor Nutmeg Rocket Willow`.split(/\s+/);
 const KEY_CHARACTERS = [..."abcdefghjkmnpqrstuvwxyz23456789"];
 
-type Owner = { first: string; last: string };
-
-export const PERSONAL: Record<string, (random: Random, owner: () => Owner) => string> = {
+export const PERSONAL: Record<string, (random: Random, owner: () => Person) => string> = {
   // Areas 666 and 900 to 999 are never issued; the groups stop short of those that taxpayer numbers use.
   ssn: (random) =>
     `${random.next() < 0.5 ? 666 : random.int(900, 999)}-${padded(random.int(1, 49), 2)}-${padded(random.int(1, 9999), 4)}`,
