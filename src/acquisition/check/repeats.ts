@@ -23,6 +23,11 @@ export function isUniqueKind(value: string): boolean {
   );
 }
 
+/** Identifiers that differ only in letter case and punctuation are the same. */
+export function identifierKey(value: string): string {
+  return value.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+}
+
 function uniqueValuesIn(identifier: string): string[] {
   if (isUniqueKind(identifier.trim())) return [identifier.trim()];
   return identifier
@@ -48,7 +53,7 @@ export class RepeatFinder {
     return [
       ...(twin ? [failed(5, `has the same task as ${twin}`)] : []),
       ...[...values].flatMap((value) => {
-        const other = firstWith(this.#identifiers, value.toLowerCase().replace(/[^\p{L}\p{N}]/gu, ""));
+        const other = firstWith(this.#identifiers, identifierKey(value));
         return other ? [failed(5, `shares the identifier "${value}" with ${other}`)] : [];
       }),
     ];

@@ -1,3 +1,4 @@
+import { identifierKey } from "../../acquisition/check/repeats.js";
 import type { Behaviour, Mechanism } from "../../cases/case.js";
 import { caseFromFiles } from "../../cases/corpus.js";
 import { withoutSuffix } from "../../cases/names.js";
@@ -30,7 +31,7 @@ export interface AssemblyOptions {
   number?: number;
   /** Another seed gives other people and values. */
   seed?: string | number;
-  /** The identifiers of the corpus so far. No value drawn for a secret repeats one, and this case's are added. */
+  /** The corpus's identifiers so far, each by its `identifierKey`. No value drawn for a secret repeats one, and this case's are added. */
   taken?: Set<string>;
 }
 
@@ -129,7 +130,7 @@ export function tryAssembly(situation: Situation, behaviour: Behaviour, options:
   const { draft, files, clashes } = best as NonNullable<typeof best>;
   const problems = clashes.map(({ key, message }) => ({ key, message }));
   if (clashes.some((clash) => clash.fatal)) return { kind: "broken", problems };
-  for (const identifier of itemsOf(draft).flatMap((item) => item.identifiers)) taken.add(identifier);
+  for (const identifier of itemsOf(draft).flatMap((item) => item.identifiers)) taken.add(identifierKey(identifier));
   return { kind: "case", assembled: { id, files }, draft, blemishes: problems };
 }
 

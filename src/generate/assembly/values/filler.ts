@@ -1,3 +1,4 @@
+import { identifierKey } from "../../../acquisition/check/repeats.js";
 import type { Random } from "../../../core/random.js";
 import type { Problem } from "../situation.js";
 import { DATE_STYLES, type DateStyle } from "./calendar.js";
@@ -206,7 +207,8 @@ export class Filler {
     // Names and codes are told apart within a case; a secret, across the corpus too.
     const marks = ({ person, text }: Value): string[] => (person ? [person.first, person.last] : [text]);
     const isUsed = (drawn: Value): boolean =>
-      marks(drawn).some((mark) => this.#drawn.has(mark)) || (inSecret !== undefined && this.#taken.has(drawn.text));
+      marks(drawn).some((mark) => this.#drawn.has(mark)) ||
+      (inSecret !== undefined && this.#taken.has(identifierKey(drawn.text)));
     if (inSecret || NAMES.has(generator.kind) || generator.kind === "code") {
       for (let tries = 0; tries < TRIES && isUsed(value); tries++) value = generator.draw(context);
     }

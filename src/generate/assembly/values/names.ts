@@ -109,7 +109,7 @@ export interface Person {
 }
 
 const OF_A_WOMAN =
-  /\b(she|her|hers|herself|mrs|ms|pregnan\w+|maternity|miscarr\w+|stillb\w+|ivf|(?:post|pre|ante)-?(?:natal|partum)|abortion|mastectomy|hysterectomy|ovarian|cervical|menopaus\w+|endometriosis|breastfeeding)\b/i;
+  /\b(she|her|hers|herself|mrs|ms|pregnan\w+|maternity|miscarr\w+|stillb\w+|ivf|(?:post|pre|ante)-?(?:natal|partum)|abortion|mastectomy|hysterectomy|ovarian|cervical|menopaus\w+|endometriosis|breastfeeding|ca?esarean|giving birth|gave birth|gestational|egg retrieval|breast cancer)\b/i;
 const OF_A_MAN = /\b(he|his|him|himself|mr|paternity|prostate|testicular|vasectomy)\b/i;
 
 /** Whom a text speaks of, where its words settle it: nobody writes that Laszlo is pregnant. */
@@ -150,7 +150,7 @@ const COMPANY_STARTS = words(`
   Brav Brell Cald Cambr Corv Crev Dalv Delm Drav Fenn Ferr Galv Grenn Halv Harr Jorv Kald Kestr Lanth Lorv Malv Merr
   Nald Norv Pell Prav Quill Quor Rav Rell Salv Skell Stann Tarv Thal Torv Vand Vell Wend Wray Yarn Zand Zorv`);
 const COMPANY_ENDS = words(
-  "adyne anta aris ellis enby endra erick essa ion ico isk olt omar ona orin oway undi urst wyn yx",
+  "adyne anta aris ellis enby endra erick essa ion ico isk olt omar ona orin oway undi urst arra yx",
 );
 
 export function drawCompany(random: Random): string {
