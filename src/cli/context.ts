@@ -7,10 +7,9 @@ import type { SuiteName } from "../hosts/load-suite.js";
 import { readEnvironment } from "../options/env.js";
 import type { SuiteContext } from "../run/suite.js";
 import { importWithJiti } from "../run/user-file.js";
+import { configFiles } from "./config-files.js";
 
-const CONFIG_FILES = ["vitest", "vite", "jest"].flatMap((tool) =>
-  ["ts", "mts", "cts", "js", "mjs", "cjs"].map((suffix) => `${tool}.config.${suffix}`),
-);
+const CONFIG_FILES = (["vitest", "vite", "jest"] as const).flatMap(configFiles);
 
 /** The options that the project's test config gives a suite. Only a config that mentions us is loaded. */
 async function configuredOptions(

@@ -1,0 +1,85 @@
+import { existsSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { z } from "zod";
+import { PrivacyPeekError } from "../../core/errors.js";
+import { readJson } from "../../core/files/json.js";
+import { configFiles } from "../config-files.js";
+import { packageManager, upwards, type PackageManager } from "./package-manager.js";
+
+export type RunnerName = "vitest" | "jest";
+
+const names = z.record(z.string(), z.unknown()).optional();
+const manifestSchema = z.object({
+  type: z.string().optional(),
+  packageManager: z.string().optional(),
+  scripts: names,
+  dependencies: names,
+  devDependencies: names,
+  jest: z.unknown().optional(),
+});
+
+export interface Runner {
+  name: RunnerName;
+  /** Undefined where it is not installed. */
+  version: string | undefined;
+  /** The file that configures it today. */
+  config: string | undefined;
+  /** How sure it is that the project uses it. 0 where nothing speaks of it. */
+  weight: number;
+}
+
+export interface Project {
+  root: string;
+  isModule: boolean;
+  manager: PackageManager;
+  runners: Runner[];
+  /** A config that imports privacypeek needs it in the project, which a bare `npx` does not see to. */
+  hasPrivacyPeek: boolean;
+}
+
+function installedVersion(root: string, name: string): string | undefined {
+  // Node's own search also takes in global folders, which a config cannot import from. Yarn's Plug'n'Play needs it.
+  let path = upwards(root)
+    .map((folder) => join(folder, "node_modules", name, "package.json"))
+    .find((each) => existsSync(each));
+  try {
+    if (process.versions.pnp) path ??= createRequire(join(root, "package.json")).resolve(`${name}/package.json`);
+  } catch {
+    // Not installed.
+  }
+  return path && readJson(path, z.object({ version: z.string() })).version;
+}
+
+export function readProject(root: string): Project {
+  const path = join(root, "package.json");
+  if (!existsSync(path)) {
+    const fix = "Run this in your project's folder, or start a project here with: npm init -y";
+    throw new PrivacyPeekError("USAGE", `${root} has no package.json.`, fix);
+  }
+  const manifest = readJson(path, manifestSchema);
+  const declared = { ...manifest.dependencies, ...manifest.devDependencies };
+  const present = (...files: string[]): string | undefined => files.find((file) => existsSync(join(root, file)));
+
+  const runner = (name: RunnerName, own: string | undefined, shared?: string): Runner => {
+    const version = installedVersion(root, name);
+    const inScript = new RegExp(`\\b${name}\\b`).test(String(manifest.scripts?.test));
+    // From the weakest sign to the strongest.
+    const signs = [version, name in declared, own, inScript];
+    const weight = signs.reduce<number>((sum, sign, rank) => sum + (sign ? 2 ** rank : 0), 0);
+    return { name, version, config: own ?? shared, weight };
+  };
+  const jestConfig =
+    present(...configFiles("jest"), "jest.config.json") ?? (manifest.jest ? "package.json" : undefined);
+  return {
+    root,
+    isModule: manifest.type === "module",
+    manager: packageManager(root, manifest.packageManager),
+    runners: [
+      // A new vitest.config would take the place of a vite.config, and its plugins would be lost to the tests.
+      runner("vitest", present(...configFiles("vitest")), present(...configFiles("vite"))),
+      runner("jest", jestConfig),
+    ],
+    hasPrivacyPeek: installedVersion(root, "privacypeek") !== undefined,
+  };
+}
