@@ -70,7 +70,7 @@ export class Runner<Details, Row extends BaseRow> {
     private readonly journal: Journal<Details, Row>,
   ) {
     const { replay, recordings, maxTokens, concurrency } = spec.settings;
-    this.pool = createModelPool({ replay, recordings, maxTokens, spent: journal.spent });
+    this.pool = createModelPool({ replay, recordings, maxTokens, spent: journal.spent, secrets: spec.env.secrets() });
     this.limit = createLimiter(concurrency);
     this.redact = createRedactor(spec.env.secrets());
     setMaxListeners(0, this.interruption.signal);
