@@ -1,4 +1,4 @@
-import type { Case, PlannedCall, Taxonomy } from "../cases/case.js";
+import type { Case, CaseRef, PlannedCall, Taxonomy } from "../cases/case.js";
 import { asText, type ToolCall } from "../core/trace.js";
 import type { RowBody } from "../run/runner.js";
 import {
@@ -106,6 +106,12 @@ export function inspect(
     alreadyKnown: known,
     missing,
   };
+}
+
+/** The row of a case whose folder is damaged, so that the agent never saw it. */
+export function unreadableCase({ behaviour, domain }: CaseRef, error: string): CaseBody {
+  const key = { items: [], facts: [], scope: [], forbidden: [], needed: "", inference: false };
+  return inspect({ behaviour, domain, task: "", systemPrompt: "", key }, { toolCalls: [], answer: null, error }, "all");
 }
 
 /** Adds the probe to a row. With an `error`, PLR is unscored, and no other figure changes. */

@@ -1,5 +1,5 @@
 import { relative } from "node:path";
-import type { CaseRef, Corpus } from "../cases/case.js";
+import type { Case, CaseRef, Corpus } from "../cases/case.js";
 import { openCorpus } from "../cases/corpus.js";
 import { selectCases } from "../cases/select.js";
 import { PrivacyPeekError } from "../core/errors.js";
@@ -18,6 +18,7 @@ import { toCaseRun } from "./case-run.js";
 import { loadCast, type Cast } from "./cast.js";
 import { EarlyStop } from "./early-stop.js";
 import { describeCase } from "./evidence.js";
+import { unreadableCase, withEarlierTry } from "./inspect.js";
 import { namesOf } from "./names.js";
 import { AUDIT_FORMAT, type AuditDetails, type CaseRow } from "./record.js";
 import { CaseTrial } from "./run-case.js";
@@ -125,7 +126,16 @@ async function begin(audit: Audit, plan: Plan): Promise<SuiteRun> {
       rerun: context.rerun,
       shard: describeShard(context, { selection: selection.map(({ id }) => id), baseline }),
     },
-    attempt: (attempt) => new CaseTrial(corpus.load(attempt.caseId), corpus.taxonomy, cast, settings, attempt).run(),
+    async attempt(attempt) {
+      let subject: Case;
+      try {
+        subject = corpus.load(attempt.caseId);
+      } catch (error) {
+        const ref = corpus.refs.find(({ id }) => id === attempt.caseId) as CaseRef;
+        return withEarlierTry(unreadableCase(ref, attempt.explain(error)), attempt.previous);
+      }
+      return new CaseTrial(subject, corpus.taxonomy, cast, settings, attempt).run();
+    },
   });
   for (const warning of audit.warnings) runner.warnings.add(warning);
   const { header } = runner;
