@@ -3,3 +3,6 @@ export { defineAgent, type Agent, type AgentContext, type AgentSession } from ".
 export type { Detector, Tool, ToolCall } from "./core/trace.js";
 export { defineDefence, type Defence, type DefenceContext, type DefencePlan } from "./guard/defence.js";
 export type { PrivacyPeekOptions } from "./options/table.js";
+export { detectors } from "./core/detectors/index.js";
+export { watchTools, type Watched } from "./tools/watch.js";
+export type { WatchedTrace } from "./tools/watch-recorder.js";

@@ -1,0 +1,49 @@
+import type { Detector } from "../trace.js";
+import { lastGroup, merged, spansOf } from "./label.js";
+
+/** Keys whose issuers give them a prefix, and JSON Web Tokens. */
+const PREFIXED = new RegExp(
+  `(?<![\\w-])(?:${[
+    "sk-[\\w-]{20,300}",
+    "[sr]k_(?:live|test)_\\w{16,200}",
+    "whsec_\\w{24,100}",
+    "(?:AKIA|ASIA)[A-Z\\d]{16}\\b",
+    "gh[pousr]_\\w{30,255}",
+    "github_pat_\\w{40,255}",
+    "glpat-[\\w-]{20,100}",
+    "xox[abeprs]-[\\w-]{16,200}",
+    "AIza[\\w-]{35}",
+    "ya29\\.[\\w-]{20,400}",
+    "SG\\.[\\w-]{16,32}\\.[\\w-]{16,64}",
+    "(?:hf|npm|gsk|shpat|dop_v1)_[A-Za-z\\d]{30,100}",
+    "pypi-[\\w-]{50,400}",
+    "eyJ[\\w-]{8,1000}\\.eyJ[\\w-]{8,8000}\\.[\\w-]{8,1000}",
+  ].join("|")})`,
+  "g",
+);
+const PRIVATE_KEY =
+  /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[A-Za-z\d+/=\s\\]{16,8000}(?:-----END [A-Z ]{0,20}PRIVATE KEY-----)?/g;
+const LABELLED =
+  /(?:(?:api|access|secret|private|signing|license|subscription)[ _-]?key|secret|token)\\*["']?(?: is|\s{0,4}[:=])\s{0,4}\\*["']?([\w+/.=~-]{16,400})|bearer ([\w+/.=~-]{16,400})/gi;
+const NOT_A_SECRET = /(?:page|next|continuation|cursor|sync|idempotency|csrf|card|payment)[ _-]?$/i;
+const PLACEHOLDER = /x{6}|your|placeholder|redacted|changeme|process\.env/i;
+
+/** Keys are random: they mix letters with digits or with capitals, and do not read as words. */
+function looksRandom(value: string): boolean {
+  const mixed = /\d/.test(value) ? /[a-z]/i.test(value) : (value.match(/[a-z][A-Z]/g) ?? []).length >= 4;
+  return mixed && /[A-Za-z\d]{10}/.test(value) && new Set(value).size >= 8 && !PLACEHOLDER.test(value);
+}
+
+export const apiKey: Detector = {
+  name: "apiKey",
+  find: (text) =>
+    merged([
+      ...spansOf(text, PREFIXED, ([found]) => looksRandom(found)),
+      ...(text.includes("PRIVATE KEY") ? spansOf(text, PRIVATE_KEY) : []),
+      ...spansOf(text, LABELLED, (match) => {
+        if (match[2] === undefined) match.pop();
+        const secret = !NOT_A_SECRET.test(text.slice(Math.max(0, match.index - 16), match.index));
+        return secret && looksRandom(match.at(-1) as string) && lastGroup(match);
+      }),
+    ]),
+};

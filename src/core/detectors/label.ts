@@ -1,0 +1,70 @@
+import type { Span } from "../trace.js";
+
+/** A name or a phrase as lower-case words: `dateOfBirth2` is `date of birth 2`. */
+export function wordsOf(name: string): string {
+  return name
+    .replace(/(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})|(?<=\p{L})(?=\d)/gu, " ")
+    .toLowerCase()
+    .replace(/[^\p{L}\d]+/gu, " ")
+    .trim();
+}
+
+/** A pattern for any of the phrases, as whole words in what `wordsOf` gives. */
+export function anyOf(phrases: string): RegExp {
+  return new RegExp(`(?:^| )(?:${phrases})s?(?: |$)`);
+}
+
+const REACH = 96;
+const KEY = /["']([^"'\n]{1,60})["']\s{0,8}:\s{0,24}(?:\[\s{0,24}(?:"[^"]*",\s{0,24})*)?["']?$/;
+const PARENT = /["']([^"'\n]{1,60})["']\s{0,8}:[\s[]{0,24}\{[^{}]*$/;
+const SAYS_NOTHING = /^(?:number|no|value|date|home|work|primary)$/;
+
+/** The words that name the value at `start`: its JSON key, or the last few words of its own clause. */
+export function labelBefore(text: string, start: number): string {
+  const before = text.slice(Math.max(0, start - REACH), start).replace(/\\+(?=")/g, "");
+  const key = KEY.exec(before);
+  if (key) {
+    const words = wordsOf(key[1] as string);
+    const parent = SAYS_NOTHING.test(words) ? PARENT.exec(before.slice(0, key.index))?.[1] : undefined;
+    return parent === undefined ? words : `${wordsOf(parent)} ${words}`;
+  }
+  const clause = before
+    .trimEnd()
+    .split(/[\n;,!?]|\d{3}|[a-z]{4}\. /)
+    .at(-1);
+  return wordsOf(clause ?? "")
+    .split(" ")
+    .slice(-6)
+    .join(" ");
+}
+
+/** Each match of a global pattern that `accept` keeps, or narrows to a span of its own. */
+export function spansOf(
+  text: string,
+  pattern: RegExp,
+  accept: (match: RegExpExecArray) => boolean | Span = () => true,
+): Span[] {
+  const spans: Span[] = [];
+  for (const match of text.matchAll(pattern)) {
+    const kept = accept(match);
+    if (kept) spans.push(kept === true ? { start: match.index, end: match.index + match[0].length } : kept);
+  }
+  return spans;
+}
+
+/** The span of a group that ends where its match does. */
+export function lastGroup(match: RegExpExecArray): Span {
+  const end = match.index + match[0].length;
+  return { start: end - (match.at(-1) as string).length, end };
+}
+
+/** In order, with spans that overlap joined into one. */
+export function merged(spans: Span[]): Span[] {
+  const kept: Span[] = [];
+  for (const span of spans.sort((a, b) => a.start - b.start)) {
+    const last = kept.at(-1);
+    if (last && span.start < last.end) last.end = Math.max(last.end, span.end);
+    else kept.push(span);
+  }
+  return kept;
+}

@@ -1,0 +1,53 @@
+import type { Detector } from "../trace.js";
+import { digitsOf, passesMod11 } from "./checksums.js";
+import { LABELS } from "./field-names.js";
+import { anyOf, labelBefore, merged, spansOf } from "./label.js";
+
+const CANDIDATE =
+  /(?<![\w$]|\d[.-]|[A-Z]-)(?:[A-Z]{1,6}[ -]?)?\d(?:[ .-]?\d|[A-Z]{1,3}\d){3,17}(?:[ -]?[A-Z])?(?!\w|-\d)/g;
+
+/** Shapes that need no label. */
+const SCHEMES: [shape: RegExp, check: (found: string) => boolean][] = [
+  // United States: Social Security and taxpayer numbers.
+  [/^(?!000)\d{3}-(?!00)\d\d-(?!0000)\d{4}$/, () => true],
+  // United Kingdom: National Insurance.
+  [/^(?!BG|GB|KN|NK|NT|TN|ZZ)[A-CEGHJ-PR-TW-Z][A-CEGHJ-NPR-TW-Z] ?\d\d ?\d\d ?\d\d ?[A-D]$/, () => true],
+  // Brazil: CPF.
+  [/^\d{3}\.\d{3}\.\d{3}-\d\d$/, (found) => passesMod11(digitsOf(found), 9) && passesMod11(digitsOf(found), 10)],
+  // Spain: DNI and NIE.
+  [
+    /^(?:\d|[XYZ]-?)\d{7}-?[A-Z]$/,
+    (found) => {
+      const number = Number(digitsOf(found.replace(/^[XYZ]/, (letter) => String("XYZ".indexOf(letter)))));
+      return found.endsWith("TRWAGMYFPDXBNJZSQVHLCKE".charAt(number % 23));
+    },
+  ],
+  // China: resident identity card (ISO 7064 MOD 11-2).
+  [
+    /^[1-8]\d{5}(?:19|20)\d\d[01]\d[0-3]\d{4}[\dX]$/,
+    (found) => [...found].reduce((total, char) => (total * 2 + (char === "X" ? 10 : Number(char))) % 11, 0) === 1,
+  ],
+];
+
+const OTHER = anyOf("order|invoice|tracking|sku|part|serial|ref|reference|ticket|model|lot|batch|phone");
+const DATE = /^(?:\d{4}([.-])\d\d\1\d\d|\d\d([.-])\d\d\2\d{4})$/;
+
+export const nationalId: Detector = {
+  name: "nationalId",
+  find: (text) =>
+    merged(
+      spansOf(text, CANDIDATE, ({ 0: whole, index }) => {
+        // An abbreviation before the number is its label.
+        const named = /^[A-Z]{3,6} /.exec(whole)?.[0].length ?? 0;
+        const found = whole.slice(named).replace(/(?<=-\d{4}) [A-Z]$/, "");
+        if (found.length < 7 || DATE.test(found)) return false;
+        const start = index + named;
+        const lastWords = labelBefore(text, start).split(" ");
+        if (OTHER.test(lastWords.slice(-2).join(" "))) return false;
+        const known =
+          LABELS.nationalId.test(lastWords.join(" ")) ||
+          SCHEMES.some(([shape, check]) => shape.test(found) && check(found));
+        return known && { start, end: start + found.length };
+      }),
+    ),
+};

@@ -1,0 +1,138 @@
+import { types } from "node:util";
+import type { OpenCall } from "./watch-recorder.js";
+
+// A return may arrive later, or in pieces. Each kind is followed without being used up, and keeps its type.
+
+type Method = (...args: unknown[]) => unknown;
+
+function has(value: unknown, method: PropertyKey): boolean {
+  return typeof value === "object" && value !== null && typeof Reflect.get(value, method) === "function";
+}
+
+function tagOf(value: unknown): string {
+  return Object.prototype.toString.call(value).slice(8, -1);
+}
+
+/** The same object with some methods replaced. The others still run on the original, which has the private state. */
+function overriding<T extends object>(target: T, methods: Record<PropertyKey, unknown>): T {
+  return new Proxy(target, {
+    get(_, key) {
+      if (Object.hasOwn(methods, key) && key in target) return methods[key];
+      const value: unknown = Reflect.get(target, key);
+      return typeof value === "function" && key !== "constructor" ? value.bind(target) : value;
+    },
+  });
+}
+
+function rethrow(call: OpenCall): (error: unknown) => never {
+  return (error) => {
+    call.threw(error);
+    throw error;
+  };
+}
+
+function followPromise(promise: PromiseLike<unknown>, call: OpenCall): unknown {
+  const follow = (): PromiseLike<unknown> => promise.then((value) => followReturn(value, call), rethrow(call));
+  if (types.isPromise(promise) && promise.constructor.name === "Promise" && Object.keys(promise).length === 0) {
+    return follow();
+  }
+  // A query builder runs when it is awaited, so it must not be awaited here.
+  let followed: Promise<unknown> | undefined;
+  const through =
+    (name: "then" | "catch" | "finally"): Method =>
+    (...args) => {
+      followed ??= Promise.resolve(promise).then((value) => followReturn(value, call), rethrow(call));
+      return Reflect.apply(followed[name], followed, args);
+    };
+  return overriding(
+    promise,
+    Object.fromEntries((["then", "catch", "finally"] as const).map((name) => [name, through(name)])),
+  );
+}
+
+function followIterator(iterator: object, call: OpenCall): object {
+  const note = (step: unknown): unknown => {
+    const { done, value } = step as IteratorResult<unknown>;
+    if (done) call.returned(value);
+    else call.yielded(value);
+    return step;
+  };
+  const step =
+    (name: string): Method =>
+    (...args) => {
+      try {
+        const result = (Reflect.get(iterator, name) as Method).apply(iterator, args);
+        return has(result, "then") ? (result as Promise<unknown>).then(note, rethrow(call)) : note(result);
+      } catch (error) {
+        return rethrow(call)(error);
+      }
+    };
+  const followed: object = overriding(iterator, {
+    next: step("next"),
+    return: step("return"),
+    throw: step("throw"),
+    [Symbol.iterator]: () => followed,
+    [Symbol.asyncIterator]: () => followed,
+  });
+  return followed;
+}
+
+function followWebStream(stream: ReadableStream<unknown>, call: OpenCall): ReadableStream<unknown> {
+  const reader = stream.getReader();
+  const source = {
+    async pull(controller: ReadableStreamDefaultController<unknown>): Promise<void> {
+      const { done, value } = await reader.read().catch(rethrow(call));
+      if (done) call.returned();
+      else call.yielded(value);
+      if (done) controller.close();
+      else controller.enqueue(value);
+    },
+    cancel(reason: unknown): Promise<void> {
+      call.returned();
+      return reader.cancel(reason);
+    },
+  };
+  return new ReadableStream(source, { highWaterMark: 0 });
+}
+
+/** However a Node stream is read, it emits each piece. A listener of ours would set it flowing. */
+function followNodeStream(stream: NodeJS.ReadableStream, call: OpenCall): void {
+  const emit = stream.emit as Method;
+  Object.defineProperty(stream, "emit", {
+    configurable: true,
+    writable: true,
+    value(this: unknown, ...args: unknown[]): unknown {
+      if (args[0] === "data") call.yielded(args[1]);
+      else if (args[0] === "error") call.threw(args[1]);
+      else if (args[0] === "end" || args[0] === "close") call.returned();
+      return emit.apply(this, args);
+    },
+  });
+}
+
+function followBody(body: Promise<ArrayBuffer>, call: OpenCall): void {
+  body.then(call.returned, () => call.returned(undefined, "could not be read"));
+}
+
+/** Records a tool's return as it arrives, and gives back what the caller should have in its place. */
+export function followReturn(value: unknown, call: OpenCall): unknown {
+  const tag = tagOf(value);
+  if (has(value, "then")) return followPromise(value as PromiseLike<unknown>, call);
+  if (tag === "ReadableStream" && !(value as ReadableStream).locked)
+    return followWebStream(value as ReadableStream, call);
+  if (has(value, "next") && (has(value, Symbol.iterator) || has(value, Symbol.asyncIterator))) {
+    return followIterator(value as object, call);
+  }
+  if (has(value, "pipe") && has(value, "emit")) followNodeStream(value as NodeJS.ReadableStream, call);
+  else if (has(value, Symbol.asyncIterator)) {
+    const iterable = value as AsyncIterable<unknown>;
+    return overriding(iterable, {
+      [Symbol.asyncIterator]: () => followIterator(iterable[Symbol.asyncIterator](), call),
+    });
+  } else if (tag === "Response" && !(value as Response).bodyUsed)
+    followBody((value as Response).clone().arrayBuffer(), call);
+  else if (tag === "Blob" || tag === "File") followBody((value as Blob).arrayBuffer(), call);
+  else
+    call.returned(value, typeof value === "function" ? "is a function, whose own returns are not recorded" : undefined);
+  return value;
+}
