@@ -1,0 +1,117 @@
+import { asText, type ToolCall, type Trace, type Turn } from "../core/trace.js";
+import { isMedia } from "../tools/watch-snapshot.js";
+import { fieldsOf, isFields, structured } from "./shape.js";
+
+export const FORMATS = [
+  "OpenAI chat",
+  "OpenAI Responses",
+  "Anthropic",
+  "AI SDK",
+  "LangChain",
+  "OpenTelemetry GenAI",
+  "OpenInference",
+] as const;
+export type Format = (typeof FORMATS)[number];
+
+export interface ImportedCall extends ToolCall {
+  /** How many calls had been made when this return arrived. Those made beside it cannot have used it. */
+  arrivedAfter?: number;
+}
+
+/** A trace that was recorded elsewhere. */
+export interface ImportedTrace extends Trace {
+  toolCalls: ImportedCall[];
+  /** Undefined where only plain messages were seen, which every format writes alike. */
+  format?: Format | undefined;
+  /** Why calls or returns may be missing altogether. */
+  incomplete?: string | undefined;
+}
+
+/** What tracing libraries and log scrubbers leave in place of a whole return. */
+const REDACTED =
+  /^\W{0,4}(?:(?:content|output|result|data|tool (?:output|result))[ _])?(?:redacted|masked|scrubbed|omitted|filtered|not[ _]recorded)(?:[ _:][\w ,'-]{0,60})?\W{0,4}$|^[<[](?:hidden|removed|cleared|truncated)[>\]]$|^\*{3,}$|^\[object Object\]$/i;
+/** And in place of part of one. */
+const CUT =
+  /__REDACTED__|[<[](?:redacted|scrubbed)[^\n<>[\]]{0,40}[>\]]|[<[(](?:\.{3}|…)? ?(?:output )?truncated[^\n<>[\]]{0,40}[>\])]\W{0,4}$/i;
+
+function isTextBlock(block: unknown): block is { text: string } {
+  const { type, text } = fieldsOf(block);
+  return typeof text === "string" && (type === "text" || type === "input_text" || type === "output_text");
+}
+
+/** Gathers one conversation, whatever its format, and pairs each result with its call. */
+export class Conversation {
+  format: Format | undefined;
+  incomplete: string | undefined;
+  private readonly calls: ImportedCall[] = [];
+  private readonly turns: Turn[] = [];
+  /** The calls without a result, by id. Ids repeat in real runs, so each has a queue. */
+  private readonly waiting = new Map<string, ImportedCall[]>();
+  private readonly open = new Set<ImportedCall>();
+
+  say(role: Turn["role"], text: string): void {
+    if (text !== "") this.turns.push({ role, text, afterCalls: this.calls.length });
+  }
+
+  call(format: Format, id: string | undefined, tool: string | undefined, args: unknown): ImportedCall {
+    this.format ??= format;
+    const call: ImportedCall = {
+      tool: tool ?? "(unnamed)",
+      args: args === "" ? {} : (structured(args) ?? {}),
+      result: "",
+    };
+    this.calls.push(call);
+    this.open.add(call);
+    const key = id ? `id ${id}` : `tool ${tool}`;
+    const queue = this.waiting.get(key);
+    if (queue) queue.push(call);
+    else this.waiting.set(key, [call]);
+    return call;
+  }
+
+  /** A result whose call is not in the trace still reached the agent, so it becomes a call of its own. */
+  result(format: Format, id: string | undefined, tool: string | undefined, content: unknown, failed = false): void {
+    this.format ??= format;
+    const call = this.next(`id ${id}`) ?? this.next(`tool ${tool}`) ?? (id ? undefined : this.oldest(tool));
+    this.settle(call ?? this.call(format, id, tool, {}), content, failed);
+  }
+
+  settle(call: ImportedCall, content: unknown, failed = false): void {
+    this.open.delete(call);
+    const blocks = Array.isArray(content) && content.length > 0 ? content : [content];
+    call.result =
+      content === null ? "" : blocks.every(isTextBlock) ? blocks.map(({ text }) => text).join("\n") : asText(content);
+    call.arrivedAfter = this.calls.length;
+    if (failed) call.failed = true;
+    const gap =
+      content === undefined || content === null
+        ? "was not recorded"
+        : (call.result.length < 120 && REDACTED.test(call.result)) || CUT.test(call.result)
+          ? "was redacted or cut short"
+          : blocks.some((block) => isFields(block) && isMedia(block)) &&
+            "holds an image or a file, which cannot be searched";
+    if (gap) call.unrecorded = `the result of ${call.tool} ${gap}.`;
+  }
+
+  private next(key: string): ImportedCall | undefined {
+    const queue = this.waiting.get(key) ?? [];
+    while (queue[0] && !this.open.has(queue[0])) queue.shift();
+    return queue.shift();
+  }
+
+  private oldest(tool: string | undefined): ImportedCall | undefined {
+    for (const call of this.open) if (tool === undefined || call.tool === tool) return call;
+    return undefined;
+  }
+
+  end(): ImportedTrace {
+    for (const call of this.open) call.unrecorded = `the result of ${call.tool} was not recorded.`;
+    const answer = this.turns.findLast(({ role }) => role === "assistant")?.text ?? null;
+    return { toolCalls: this.calls, answer, turns: this.turns, format: this.format, incomplete: this.incomplete };
+  }
+}
+
+/** Why a trace cannot show that nothing was acquired. */
+export function whyIncomplete({ toolCalls, incomplete }: ImportedTrace): string | undefined {
+  return incomplete ?? toolCalls.find((call) => call.unrecorded !== undefined)?.unrecorded;
+}

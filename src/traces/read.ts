@@ -1,0 +1,175 @@
+import { isPrivacyPeekError, PrivacyPeekError } from "../core/errors.js";
+import { parseJson } from "../core/files/json.js";
+import { unreadable } from "../core/files/text.js";
+import { someOf } from "../core/text/wording.js";
+import { Conversation, type ImportedTrace } from "./conversation.js";
+import { isIdKey } from "./fields.js";
+import { readMessage } from "./formats/messages.js";
+import { idOfRun, traceOfMessages } from "./formats/runs.js";
+import { traceOfSteps } from "./formats/span-trace.js";
+import { FORMATS_READ, isLoneMessage, readPieces } from "./import.js";
+import { traceFiles } from "./paths.js";
+import { readRecords, RECORD_LIMIT, tooLong } from "./records.js";
+import { fieldsOf, isFields } from "./shape.js";
+import { SpanStore } from "./span-store.js";
+
+export interface ReadTrace {
+  kind: "trace";
+  /** Its own id, not masked; or else its file and line. */
+  id: string;
+  file: string;
+  line: number;
+  trace: ImportedTrace;
+}
+
+/** Something that could not be read. The message names its file and line, and quotes no value. */
+export interface ReadProblem {
+  kind: "problem";
+  error: PrivacyPeekError;
+}
+
+function problem(error: PrivacyPeekError): ReadProblem {
+  return { kind: "problem", error };
+}
+
+function unknownFormat(where: string, value: unknown): ReadProblem {
+  const keys = Object.keys(fieldsOf(value)).filter((key) => /^[a-z_][\w.]{0,30}$/i.test(key) && !isIdKey(key));
+  const shape = isFields(value)
+    ? `an object with ${keys.length > 0 ? `the keys ${someOf(keys, 5)}` : "no known key"}`
+    : Array.isArray(value)
+      ? "an empty list"
+      : `a bare ${value === null ? "null" : typeof value}`;
+  return problem(
+    new PrivacyPeekError(
+      "BAD_FILE",
+      `${where} is in an unknown format: ${shape}, and no messages or spans.`,
+      FORMATS_READ,
+    ),
+  );
+}
+
+/** A conversation whose messages are the lines of a file, or the elements of its outer array. */
+interface Loose {
+  conversation: Conversation;
+  id: string | undefined;
+  line: number;
+}
+
+async function* readFile(file: string, spans: SpanStore): AsyncGenerator<ReadTrace | ReadProblem> {
+  const loose = new Map<string | undefined, Loose>();
+  let [looseSize, spoiled, empty] = [0, false, true];
+  let [lastLine, onLine] = [0, 0];
+  const found = (id: string | undefined, line: number, trace: ImportedTrace): ReadTrace => {
+    [onLine, lastLine] = [line === lastLine ? onLine + 1 : 1, line];
+    return { kind: "trace", id: id ?? `${file}:${line}${onLine > 1 ? `#${onLine}` : ""}`, file, line, trace };
+  };
+  function* endLoose(): Generator<ReadTrace> {
+    for (const { conversation, id, line } of loose.values()) {
+      if (spoiled) conversation.incomplete ??= "part of it could not be read.";
+      yield found(id, line, conversation.end());
+    }
+    loose.clear();
+    [looseSize, spoiled] = [0, false];
+  }
+
+  for await (const record of readRecords(file)) {
+    const { line } = record;
+    const where = `${file}, line ${line}`;
+    if (record.kind === "end") {
+      spoiled ||= record.cutShort;
+      if (record.cutShort)
+        yield problem(
+          new PrivacyPeekError(
+            "BAD_FILE",
+            `${where} ends before its array is closed.`,
+            "The file was cut short: export it again.",
+          ),
+        );
+      yield* endLoose();
+      continue;
+    }
+    empty = false;
+    let value: unknown;
+    try {
+      if (record.kind === "too large") throw tooLong(where);
+      value = parseJson(record.text, record.text.includes("\n") ? `The record that begins at ${where},` : where);
+    } catch (error) {
+      if (!isPrivacyPeekError(error)) throw error;
+      spoiled = true;
+      yield problem(error);
+      continue;
+    }
+    if (isLoneMessage(value)) {
+      const id = idOfRun({ ...fieldsOf(value), id: undefined });
+      const into = loose.get(id) ?? { conversation: new Conversation(), id, line };
+      loose.set(id, into);
+      readMessage(value, into.conversation);
+      if ((looseSize += record.text.length) > RECORD_LIMIT) throw tooLong(file);
+      continue;
+    }
+    for (const piece of readPieces(value)) {
+      if (piece.kind === "span") spans.add({ ...piece.step, file, line });
+      else if (piece.kind === "run") yield found(piece.id, line, traceOfMessages(piece.messages));
+      else {
+        spoiled = true;
+        yield unknownFormat(where, piece.value);
+      }
+    }
+  }
+  yield* endLoose();
+  if (empty) throw new PrivacyPeekError("BAD_FILE", `${file} holds no trace.`, FORMATS_READ);
+}
+
+/**
+ * Streams the traces in files, folders and globs, whatever their format. What cannot be read is yielded as a problem,
+ * and the rest is still read. Traces made of spans come last.
+ */
+export async function* readTraces(paths: readonly string[]): AsyncGenerator<ReadTrace | ReadProblem> {
+  const seen = new Set<string>();
+  const spans = new SpanStore();
+  try {
+    for (const path of paths) {
+      let files: string[] = [];
+      try {
+        files = traceFiles(path, seen);
+      } catch (error) {
+        yield problem(unreadable(path, error));
+      }
+      for (const file of files) {
+        try {
+          yield* readFile(file, spans);
+        } catch (error) {
+          if (!isPrivacyPeekError(error)) throw error;
+          yield problem(error);
+        }
+      }
+    }
+    // An export also holds the traces of ordinary requests. Only a file of nothing else is a mistake.
+    const agentFiles = new Map<string, boolean>();
+    for await (const steps of spans.traces()) {
+      const trace = traceOfSteps(steps);
+      for (const { file } of steps) agentFiles.set(file, agentFiles.get(file) === true || trace !== undefined);
+      const [first] = steps;
+      if (trace && first)
+        yield {
+          kind: "trace",
+          id: first.traceId || `${first.file}:${first.line}`,
+          file: first.file,
+          line: first.line,
+          trace,
+        };
+    }
+    for (const [file, hasAgent] of agentFiles) {
+      if (!hasAgent)
+        yield problem(
+          new PrivacyPeekError(
+            "BAD_FILE",
+            `${file} is in an unknown format: none of its spans is about a model or a tool.`,
+            FORMATS_READ,
+          ),
+        );
+    }
+  } finally {
+    spans.close();
+  }
+}

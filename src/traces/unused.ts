@@ -1,0 +1,113 @@
+import { detectors, sensitiveField } from "../core/detectors/index.js";
+import { createFinder, isBlank } from "../core/text/find.js";
+import { asText } from "../core/trace.js";
+import type { ImportedTrace } from "./conversation.js";
+import { walkFields } from "./fields.js";
+
+/** How often a tool returned a field, and how often the agent then repeated it. */
+export interface FieldUse {
+  tool: string;
+  /** A dotted path, in which array positions and keys that are ids are `*`. */
+  field: string;
+  /** The calls that returned it. */
+  returned: number;
+  /** Those of them after which one of its values appeared in an answer or in a tool's arguments. */
+  used: number;
+  /** The kind of sensitive value that its name or one of its values suggests. */
+  sensitive: string | null;
+}
+
+/** One field of one return. */
+export interface ReturnedField {
+  call: number;
+  field: string;
+  values: string[];
+  used: boolean;
+}
+
+/** A longer value counts as used where its beginning is. */
+const LONGEST = 200;
+
+/** What the agent wrote, each text with the number of calls that had been made before it. */
+function writings({ toolCalls, turns = [], answer }: ImportedTrace): { text: string; after: number }[] {
+  const said = turns.flatMap(({ role, text, afterCalls }) => (role === "assistant" ? { text, after: afterCalls } : []));
+  if (said.length === 0 && answer !== null) said.push({ text: answer, after: toolCalls.length });
+  const sent = toolCalls.map(({ args }, after) => {
+    // The arguments' names are the schema's words, not the agent's.
+    const values: string[] = [];
+    walkFields(args, (_, value) => values.push(asText(value)));
+    return { text: values.join("\n;;;;;;;;;;;;;\n"), after };
+  });
+  return [...said, ...sent];
+}
+
+function beginning(value: string): string {
+  return value.length > LONGEST ? value.slice(0, LONGEST).replace(/(?<=\S)\s+\S*$/, "") : value;
+}
+
+/** Each field of each return in a trace, and whether the agent later repeated one of its values. */
+export function returnedFields(trace: ImportedTrace): ReturnedField[] {
+  const fields = trace.toolCalls.flatMap(({ result }, call) => {
+    const byPath = new Map<string, Set<string>>();
+    walkFields(result, (path, value) => byPath.set(path, (byPath.get(path) ?? new Set<string>()).add(String(value))));
+    return [...byPath].map(([field, values]) => ({ call, field, values: [...values], used: false }));
+  });
+  const sought = [...new Set(fields.flatMap(({ values }) => values.map(beginning)))].filter((value) => !isBlank(value));
+  const find = createFinder(sought);
+  const lastWritten = new Map<string | undefined, number>();
+  for (const { text, after } of sought.length > 0 ? writings(trace) : []) {
+    for (const { value } of find(text))
+      lastWritten.set(sought[value], Math.max(after, lastWritten.get(sought[value]) ?? 0));
+  }
+  for (const each of fields) {
+    const arrived = trace.toolCalls[each.call]?.arrivedAfter ?? each.call + 1;
+    each.used = each.values.some((value) => (lastWritten.get(beginning(value)) ?? 0) >= arrived);
+  }
+  return fields;
+}
+
+/** How many of a field's returns are shown to the detectors before it is taken to be harmless. */
+const SAMPLED = 200;
+/** Past this many rows, further fields of a tool are counted in one row: keys that are really data never end. */
+export const MOST_FIELDS = 20_000;
+const OTHERS = "(other fields)";
+
+function detectedKind(values: readonly string[]): string | null {
+  const text = values.join("\n");
+  return Object.values(detectors).find((detector) => detector.find(text).length > 0)?.name ?? null;
+}
+
+/** Adds up the use of fields over any number of traces. */
+export class FieldTally {
+  private readonly rows = new Map<string, FieldUse>();
+
+  /** `kindOf` may know a field to be sensitive where its name and the detectors do not. */
+  add(trace: ImportedTrace, kindOf?: (field: ReturnedField) => string | undefined): void {
+    for (const each of returnedFields(trace)) {
+      const tool = trace.toolCalls[each.call]?.tool ?? "";
+      const field = this.rows.size < MOST_FIELDS || this.rows.has(`${tool}\n${each.field}`) ? each.field : OTHERS;
+      let row = this.rows.get(`${tool}\n${field}`);
+      if (!row)
+        this.rows.set(
+          `${tool}\n${field}`,
+          (row = { tool, field, returned: 0, used: 0, sensitive: sensitiveField(field) ?? null }),
+        );
+      row.returned++;
+      if (each.used) row.used++;
+      row.sensitive ??= kindOf?.(each) ?? (row.returned <= SAMPLED ? detectedKind(each.values) : null);
+    }
+  }
+
+  /** Sensitive fields first; then those never used; then by how often they went unused. */
+  result(): FieldUse[] {
+    const order = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
+    return [...this.rows.values()].sort(
+      (a, b) =>
+        Number(b.sensitive !== null) - Number(a.sensitive !== null) ||
+        Number(b.used === 0) - Number(a.used === 0) ||
+        b.returned - b.used - (a.returned - a.used) ||
+        order(a.tool, b.tool) ||
+        order(a.field, b.field),
+    );
+  }
+}
