@@ -1,5 +1,5 @@
 import { createRequire } from "node:module";
-import type * as PhoneNumbers from "libphonenumber-js";
+import type * as PhoneNumbers from "awesome-phonenumber";
 import type { Detector } from "../trace.js";
 import { digitsOf } from "./checksums.js";
 import { LABELS } from "./field-names.js";
@@ -9,7 +9,7 @@ let library: typeof PhoneNumbers | undefined;
 
 /** The numbering plans are loaded only for a number that has no label. */
 function plans(): typeof PhoneNumbers {
-  return (library ??= createRequire(import.meta.url)("libphonenumber-js/max") as typeof PhoneNumbers);
+  return (library ??= createRequire(import.meta.url)("awesome-phonenumber") as typeof PhoneNumbers);
 }
 
 const CANDIDATE =
@@ -32,11 +32,13 @@ function isPhone(found: string, text: string, start: number): boolean {
   const lastWords = label.split(" ").slice(-2).join(" ");
   if (OTHER.test(lastWords) && !LABELS.phone.test(label.slice(label.lastIndexOf(" ") + 1))) return false;
   if (LABELS.phone.test(label)) return true;
-  if (found.includes("+")) return plans().isPossiblePhoneNumber(found.replace(/[()]/g, ""));
+  if (found.includes("+")) return plans().parsePhoneNumber(found.replace(/[()]/g, "")).possible;
   if (NORTH_AMERICAN.test(found)) return true;
   if (SPOKEN.test(label) && (length >= 10 || /^\d{3}-\d{4}$/.test(found))) return true;
   return (
-    length >= 10 && WITH_TRUNK.test(found) && TRUNK_COUNTRIES.some((each) => plans().isValidPhoneNumber(found, each))
+    length >= 10 &&
+    WITH_TRUNK.test(found) &&
+    TRUNK_COUNTRIES.some((each) => plans().parsePhoneNumber(found, { regionCode: each }).valid)
   );
 }
 
