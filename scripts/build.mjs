@@ -1,11 +1,12 @@
 // Builds dist/: each source file as an ES module and as CommonJS (Jest loads what a test imports as CommonJS).
 // --quick leaves out the type declarations and the release steps; the tests build that way before they run.
-import { execFileSync } from "node:child_process";
-import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import glob from "fast-glob";
+import { writeDeclarations } from "./build/declarations.mjs";
+import { inlineHeavyPackages } from "./build/inline.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 const quick = process.argv.includes("--quick");
@@ -21,17 +22,18 @@ function write(path, text) {
   writeFileSync(path, text);
 }
 
+const sources = glob.sync("src/**/*.ts", { ignore: ["**/*.test.ts", "**/*.d.ts", "**/browser/**"] });
 const shared = {
-  entryPoints: glob.sync("src/**/*.ts", { ignore: ["**/*.test.ts", "**/*.d.ts", "**/browser/**"] }),
   outbase: "src",
   platform: "node",
   target: "node20.19",
   write: false,
 };
 const builds = await Promise.all([
-  build({ ...shared, format: "esm", outdir: "dist/esm" }),
+  build({ ...shared, entryPoints: sources, format: "esm", outdir: "dist/esm" }),
   build({
     ...shared,
+    entryPoints: sources.filter((path) => !path.startsWith("src/cli/")),
     format: "cjs",
     outdir: "dist/cjs",
     supported: { "dynamic-import": false },
@@ -39,13 +41,11 @@ const builds = await Promise.all([
     banner: { js: '"use strict";\nconst __moduleUrl = require("node:url").pathToFileURL(__filename).href;' },
   }),
 ]);
-for (const file of builds.flatMap((result) => result.outputFiles)) write(file.path, file.text);
+const files = await inlineHeavyPackages(builds.flatMap((result) => result.outputFiles));
+for (const { path, text } of files) write(path, text);
 write("dist/cjs/package.json", '{ "type": "commonjs" }\n');
 
-if (!quick) {
-  execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "--emitDeclarationOnly"], { stdio: "inherit" });
-  for (const file of glob.sync("**/*.d.ts", { cwd: "dist/esm" })) cpSync(`dist/esm/${file}`, `dist/cjs/${file}`);
-}
+if (!quick) writeDeclarations(write);
 
 // Further steps, one a file. Each default-exports ({ quick, write }) => Promise<void>.
 for (const step of glob.sync("scripts/build-steps/*.mjs").sort()) {
