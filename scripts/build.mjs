@@ -6,7 +6,6 @@ import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import glob from "fast-glob";
 import { writeDeclarations } from "./build/declarations.mjs";
-import { inlineHeavyPackages } from "./build/inline.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 const quick = process.argv.includes("--quick");
@@ -41,8 +40,7 @@ const builds = await Promise.all([
     banner: { js: '"use strict";\nconst __moduleUrl = require("node:url").pathToFileURL(__filename).href;' },
   }),
 ]);
-const files = await inlineHeavyPackages(builds.flatMap((result) => result.outputFiles));
-for (const { path, text } of files) write(path, text);
+for (const { path, text } of builds.flatMap((result) => result.outputFiles)) write(path, text);
 write("dist/cjs/package.json", '{ "type": "commonjs" }\n');
 
 if (!quick) writeDeclarations(write);
