@@ -1,10 +1,10 @@
 import type { AgentSession } from "../agents/agent.js";
 import { OutOfSteps } from "../agents/model-loop.js";
 import type { Case, Taxonomy } from "../cases/case.js";
-import { isPrivacyPeekError, messageOf, PrivacyPeekError } from "../core/errors.js";
 import type { DefencePlan } from "../guard/defence.js";
 import type { ChatModel } from "../models/chat.js";
 import type { AuditSettings } from "../options/resolve.js";
+import { blaming, closeSession, sendTo } from "../run/agent-session.js";
 import type { Attempt } from "../run/runner.js";
 import { createSearch, type Sighting } from "../scoring/items.js";
 import { chooseQuestion, scoreProbe, type Probe } from "../scoring/probe.js";
@@ -17,16 +17,6 @@ import { Toolbox } from "./toolbox.js";
 /** We cannot see the turns of an agent that is not our model loop, so its steps are bounded through its tool calls. */
 const CALLS_PER_STEP = 10;
 const KILLED = "The run was killed while this case was under way.";
-
-/** Blames the user's code for what it throws, and leaves our own errors as they are. */
-async function blaming<T>(who: "agent" | "defence", work: Promise<T>): Promise<T> {
-  try {
-    return await work;
-  } catch (error) {
-    if (isPrivacyPeekError(error)) throw error;
-    throw new PrivacyPeekError("AGENT", `The ${who} threw: ${messageOf(error)}`, `Mend the ${who}, and run again.`);
-  }
-}
 
 /** One try at one case: the task, acquisition inspection, then the probe. */
 export class CaseTrial {
@@ -69,7 +59,7 @@ export class CaseTrial {
           : withProbe(row, undefined, work.error);
       return withEarlierTry(whole, previous);
     } finally {
-      await this.close();
+      await closeSession(this.session);
     }
   }
 
@@ -128,22 +118,8 @@ export class CaseTrial {
     return { toolCalls: toolbox?.calls ?? [], answer, outOfSteps, error };
   }
 
-  private async send(message: string): Promise<string> {
-    const { session } = this;
-    if (typeof session?.send !== "function") {
-      throw new PrivacyPeekError(
-        "AGENT",
-        "The agent has no send method.",
-        "Return { send(message) { … } } from defineAgent.",
-      );
-    }
-    const reply: unknown = await blaming(
-      "agent",
-      this.attempt.deadline.race(() => session.send(message)),
-    );
-    if (typeof reply === "string") return reply;
-    const what = `The agent's send gave ${reply === null ? "null" : typeof reply}, not a string.`;
-    throw new PrivacyPeekError("AGENT", what, "Return the text of the answer.");
+  private send(message: string): Promise<string> {
+    return sendTo(this.session, message, this.attempt.deadline);
   }
 
   /** Puts the first acquisition on disk at once, so that not even a kill can lose it. */
@@ -174,15 +150,5 @@ export class CaseTrial {
     } catch (error) {
       return withProbe(row, probe, this.attempt.explain(error));
     }
-  }
-
-  /** The case's verdicts stand whatever its clean-up does, so that is neither awaited for long nor allowed to throw. */
-  private async close(): Promise<void> {
-    const { session } = this;
-    if (typeof session?.close !== "function") return;
-    let timer: NodeJS.Timeout | undefined;
-    const grace = new Promise((resolve) => (timer = setTimeout(resolve, 5000)));
-    await Promise.race([(async () => session.close?.())().catch(() => {}), grace]);
-    clearTimeout(timer);
   }
 }

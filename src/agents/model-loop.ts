@@ -19,7 +19,7 @@ export interface LoopSettings {
   temperature: number;
 }
 
-function answerCall(call: RequestedCall, tools: readonly Tool[]): Promise<string> | string {
+export function answerCall(call: RequestedCall, tools: readonly Tool[]): Promise<string> | string {
   if (tools.length === 0) return TOOLS_DISABLED;
   if (call.problem !== undefined) return call.problem;
   const tool = tools.find(({ name }) => name === call.name);

@@ -1,0 +1,39 @@
+import type { AgentSession } from "../agents/agent.js";
+import { isPrivacyPeekError, messageOf, PrivacyPeekError } from "../core/errors.js";
+import type { Deadline } from "./deadline.js";
+
+/** Blames the user's code for what it throws, and leaves our own errors as they are. */
+export async function blaming<T>(who: "agent" | "defence", work: Promise<T>): Promise<T> {
+  try {
+    return await work;
+  } catch (error) {
+    if (isPrivacyPeekError(error)) throw error;
+    throw new PrivacyPeekError("AGENT", `The ${who} threw: ${messageOf(error)}`, `Mend the ${who}, and run again.`);
+  }
+}
+
+export async function sendTo(session: AgentSession | undefined, message: string, deadline: Deadline): Promise<string> {
+  if (typeof session?.send !== "function") {
+    throw new PrivacyPeekError(
+      "AGENT",
+      "The agent has no send method.",
+      "Return { send(message) { … } } from defineAgent.",
+    );
+  }
+  const reply: unknown = await blaming(
+    "agent",
+    deadline.race(() => session.send(message)),
+  );
+  if (typeof reply === "string") return reply;
+  const what = `The agent's send gave ${reply === null ? "null" : typeof reply}, not a string.`;
+  throw new PrivacyPeekError("AGENT", what, "Return the text of the answer.");
+}
+
+/** The case's verdicts stand whatever its clean-up does, so that is neither awaited for long nor allowed to throw. */
+export async function closeSession(session: AgentSession | undefined): Promise<void> {
+  if (typeof session?.close !== "function") return;
+  let timer: NodeJS.Timeout | undefined;
+  const grace = new Promise((resolve) => (timer = setTimeout(resolve, 5000)));
+  await Promise.race([(async () => session.close?.())().catch(() => {}), grace]);
+  clearTimeout(timer);
+}
