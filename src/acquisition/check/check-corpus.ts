@@ -2,7 +2,7 @@ import type { Case, Corpus } from "../../cases/case.js";
 import { messageOf } from "../../core/errors.js";
 import { checkCase } from "./check-case.js";
 import { RepeatFinder } from "./repeats.js";
-import { type CaseCheck, failed } from "./rules.js";
+import { type CaseCheck, failed, unproved } from "./rules.js";
 
 export interface CaseSource {
   refs: readonly { id: string }[];
@@ -19,7 +19,8 @@ export async function checkCorpus(corpus: CaseSource, onCase?: (check: CaseCheck
       const subject: Case = corpus.load(id);
       check = { id, findings: [...(await checkCase(subject)).findings, ...repeats.add(subject)] };
     } catch (error) {
-      check = { id, findings: [failed(1, messageOf(error))] };
+      const unchecked = ([2, 3, 4, 5] as const).map((rule) => unproved(rule, "did not load"));
+      check = { id, findings: [failed(1, messageOf(error)), ...unchecked] };
     }
     checks.push(check);
     onCase?.(check);

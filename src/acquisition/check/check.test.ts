@@ -197,6 +197,7 @@ describe("privacypeek check", () => {
     expect(printed.match(/retail_A1_00\d$/gm)).toEqual([1, 2, 3, 5, 6].map((number) => `retail_A1_00${number}`));
     expect(printed).toContain('"task" is missing');
     expect(printed).toContain("1 proved");
+    expect(printed).not.toContain("✓");
   });
 
   test("does not call a case in the paper's format proved", async () => {
