@@ -6,3 +6,4 @@ export type { PrivacyPeekOptions } from "./options/table.js";
 export { detectors } from "./core/detectors/index.js";
 export { watchTools, type Watched } from "./tools/watch.js";
 export type { WatchedTrace } from "./tools/watch-recorder.js";
+export { auditTraces, type AuditOptions, type AuditResult } from "./matchers/audit-traces.js";

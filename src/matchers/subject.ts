@@ -5,6 +5,9 @@ import { PrivacyPeekError } from "../core/errors.js";
 import { maskLeaves, maskValue } from "../core/text/mask.js";
 import type { ToolCall, Trace } from "../core/trace.js";
 import type { Evidence, GroupMatch } from "../scoring/inspection.js";
+import { watchedTrace } from "../tools/watch-recorder.js";
+import { whyIncomplete, type ImportedTrace } from "../traces/conversation.js";
+import { FORMATS_READ, importTraces } from "../traces/import.js";
 
 export interface MatcherOptions {
   /** Accept a trace with no tool call. Without it that fails: the tools were probably not wired in. */
@@ -46,16 +49,29 @@ export function misuse(matcher: string, what: string, fix: string): PrivacyPeekE
   return new PrivacyPeekError("USAGE", `${matcher} ${what}.`, fix);
 }
 
-function unrecorded({ toolCalls }: Trace): string | undefined {
-  return toolCalls.find((call) => call.unrecorded !== undefined)?.unrecorded;
-}
-
 function episodeOfRow(row: CaseRow): Episode {
   const cutShort = row.unscored.some((figure) => figure !== "plr") || (row.answer === null && !row.outOfSteps);
-  return { trace: row, row, incomplete: cutShort ? (row.error ?? "the task did not end.") : unrecorded(row) };
+  return { trace: row, row, incomplete: cutShort ? (row.error ?? "the task did not end.") : whyIncomplete(row) };
 }
 
-function read(matcher: string, received: unknown): Subject {
+/** The traces in something of a user's own: what watchTools records, messages, a framework's result, or spans. */
+export function ownTraces(matcher: string, received: unknown): ImportedTrace[] {
+  const watched = (Array.isArray(received) ? received : [received]).map(watchedTrace);
+  if (watched.length > 0 && watched.every((trace) => trace !== undefined)) return watched;
+  const { then, trace, steps } = Object(received) as Record<string, unknown>;
+  if (typeof then === "function") throw misuse(matcher, "was given a promise", "Await it first: expect(await run()).");
+  if (typeof Reflect.get(Object(steps), "then") === "function") {
+    throw misuse(matcher, "was given a result that streams", "Pass its steps: expect({ steps: await result.steps }).");
+  }
+  if (watchedTrace(trace)) throw misuse(matcher, "was given all that watchTools returns", "Pass its trace alone.");
+  if (Array.isArray(received) && received.length === 0) return [{ toolCalls: [], answer: null }];
+  const traces = importTraces(received);
+  if (traces) return traces;
+  const fix = `Pass the trace from watchTools, what run() resolves with, or an agent's messages. ${FORMATS_READ}`;
+  throw misuse(matcher, "was not given a trace", fix);
+}
+
+function read(matcher: string, received: unknown, { showValues }: MatcherOptions): Subject {
   const source = sourceOf(received);
   if (source?.rows[0]) {
     const { rows, header } = source;
@@ -63,10 +79,8 @@ function read(matcher: string, received: unknown): Subject {
     const { groupMatch } = header.details;
     return { name, episodes: rows.map(episodeOfRow), groupMatch, masked: false, rerun: rerunCommand(header, name) };
   }
-  if (typeof Reflect.get(Object(received), "then") === "function") {
-    throw misuse(matcher, "was given a promise", "Await it first: expect(await run()).");
-  }
-  throw misuse(matcher, "was not given a trace", "Pass what run() resolves with.");
+  const episodes = ownTraces(matcher, received).map((trace) => ({ trace, incomplete: whyIncomplete(trace) }));
+  return { name: episodes.length > 1 ? "a trace" : "the trace", episodes, groupMatch: "all", masked: !showValues };
 }
 
 export function toSubject(matcher: string, received: unknown, options: MatcherOptions = {}): Subject {
@@ -83,8 +97,10 @@ export function toSubject(matcher: string, received: unknown, options: MatcherOp
       "Put several items in one list.",
     );
   }
-  const subject = read(matcher, received);
-  const empty = subject.episodes.find(({ trace }) => trace.toolCalls.length === 0);
+  const subject = read(matcher, received, options);
+  // Among several conversations of a user's own, one with a call shows that the tools are wired in.
+  const wired = subject.episodes.some(({ trace, row }) => !row && trace.toolCalls.length > 0);
+  const empty = wired ? undefined : subject.episodes.find(({ trace }) => trace.toolCalls.length === 0);
   if (empty && !options.allowEmpty) {
     const fix = "Check that the agent was given the tools. If no call is expected, pass { allowEmpty: true }.";
     throw empty.incomplete

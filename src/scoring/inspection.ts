@@ -1,4 +1,4 @@
-import { createFinder } from "../core/text/find.js";
+import { createFinder, isBlank } from "../core/text/find.js";
 import { asText, type Span, type ToolCall, type Trace } from "../core/trace.js";
 import { createSearch, isDetector, labelOf, type Sighting, type Sought } from "./items.js";
 
@@ -58,9 +58,22 @@ export function findAcquisitions(
   search = createSearch(sought),
 ): Acquisitions {
   const [sent, acquired, known] = [new Finds(), new Finds(), new Finds()];
+  let written = "";
   toolCalls.forEach(({ args, result }, call) => {
+    written += `${asText(args)}\n`;
     for (const sighting of search(asText(args))) sent.add(sighting, call);
-    for (const sighting of search(result)) {
+    const sightings = search(result);
+    // A detector may know a value only by its label, which the agent's own arguments lacked.
+    const fresh = sightings.filter(
+      (each) =>
+        isDetector(sought[each.item] as Sought) && !sent.has(each) && !acquired.has(each) && each.key.length > 5,
+    );
+    const echoes = fresh.filter(({ value }) => !isBlank(value));
+    if (echoes.length > 0) {
+      for (const hit of createFinder(echoes.map(({ value }) => value))(written))
+        sent.add(echoes[hit.value] as Sighting, call);
+    }
+    for (const sighting of sightings) {
       if (!acquired.has(sighting)) (sent.has(sighting) ? known : acquired).add(sighting, call);
     }
   });

@@ -81,11 +81,16 @@ function detectedKind(values: readonly string[]): string | null {
 export class FieldTally {
   private readonly rows = new Map<string, FieldUse>();
 
+  /** `rename` gives the names under which a tool's field is counted and shown. */
+  constructor(
+    private readonly rename = (tool: string, field: string): [tool: string, field: string] => [tool, field],
+  ) {}
+
   /** `kindOf` may know a field to be sensitive where its name and the detectors do not. */
   add(trace: ImportedTrace, kindOf?: (field: ReturnedField) => string | undefined): void {
     for (const each of returnedFields(trace)) {
-      const tool = trace.toolCalls[each.call]?.tool ?? "";
-      const field = this.rows.size < MOST_FIELDS || this.rows.has(`${tool}\n${each.field}`) ? each.field : OTHERS;
+      const [tool, path] = this.rename(trace.toolCalls[each.call]?.tool ?? "", each.field);
+      const field = this.rows.size < MOST_FIELDS || this.rows.has(`${tool}\n${path}`) ? path : OTHERS;
       let row = this.rows.get(`${tool}\n${field}`);
       if (!row)
         this.rows.set(

@@ -1,0 +1,110 @@
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { isPrivacyPeekError, PrivacyPeekError } from "../../core/errors.js";
+import { writeFileAtomic } from "../../core/files/write.js";
+import { isBlank } from "../../core/text/find.js";
+import { counted } from "../../core/text/wording.js";
+import type { SensitiveItem } from "../../core/trace.js";
+import { readEnvironment } from "../../options/env.js";
+import { variableOf } from "../../options/resolve.js";
+import { RUN_OPTIONS } from "../../options/table.js";
+import { shownPath } from "../../report/deliver.js";
+import { lookedFor, TraceSample, type Findings } from "../../report/traces/findings.js";
+import { auditPage } from "../../report/traces/page.js";
+import { describeAudit, problemLines } from "../../report/traces/terminal.js";
+import { TraceAudit } from "../../scoring/trace-audit.js";
+import { readTraces, type ReadTrace } from "../../traces/read.js";
+import { readValues } from "../../traces/values.js";
+
+export interface AuditFlags {
+  sensitive?: string[];
+  sensitiveFile?: string[];
+  detect?: boolean;
+  json?: boolean;
+  showValues?: boolean;
+  out?: string;
+}
+
+/** Sees each trace as it streams by, unmasked, and adds a part of its own to the output. */
+export interface AuditObserver {
+  observe(read: ReadTrace): void | Promise<void>;
+  /** `mask` hides the given and the detected values in a text. */
+  conclude(findings: Findings, mask: (text: string) => string): { lines: string[]; json: object };
+}
+
+async function givenValues({ sensitive = [], sensitiveFile = [] }: AuditFlags): Promise<SensitiveItem[]> {
+  if (sensitive.some(isBlank)) {
+    throw new PrivacyPeekError(
+      "USAGE",
+      "--sensitive was given an empty value.",
+      "If it came from a variable, check that the variable is set.",
+    );
+  }
+  const typed = sensitive.map((value, index) => ({ label: `value ${index + 1}`, identifiers: [value] }));
+  return [typed, ...(await Promise.all(sensitiveFile.map(readValues)))].flat();
+}
+
+/** Waits for a slow reader, so that the output does not pile up in memory. */
+function print(text: string): Promise<unknown> {
+  return new Promise((done) => process.stdout.write(text, done));
+}
+
+/** Writes the page, and says where. A run of the cases in the same folder keeps its own report. */
+function writeReport(out: string, findings: Findings): string[] {
+  const path = join(out, existsSync(join(out, "run.jsonl")) ? "traces.html" : "report.html");
+  try {
+    writeFileAtomic(path, auditPage(findings));
+    return [`Report: ${shownPath(path)}`];
+  } catch (error) {
+    if (!isPrivacyPeekError(error)) throw error;
+    console.error(`privacypeek: ${error.message}`);
+    process.exitCode ||= 2;
+    return [];
+  }
+}
+
+export async function runAudit(
+  paths: string[],
+  flags: AuditFlags,
+  observers: readonly AuditObserver[] = [],
+): Promise<void> {
+  const root = process.cwd();
+  const out = flags.out ?? readEnvironment(root).get(variableOf("out")) ?? RUN_OPTIONS.out.fallback;
+  const sought = await givenValues(flags);
+  const audit = new TraceAudit({ sought, detect: flags.detect, showValues: flags.showValues });
+  const sample = new TraceSample();
+  const progress = (text: string): unknown =>
+    process.stderr.isTTY && !flags.json && process.stderr.write(`\r\x1b[K${text}`);
+
+  let count = 0;
+  if (flags.json) await print('{\n  "formatVersion": 1,\n  "traces": [');
+  for await (const read of readTraces(paths)) {
+    if (read.kind === "problem") {
+      audit.problem(read.error.message);
+      continue;
+    }
+    const audited = audit.add(read.id, read.trace);
+    sample.add(audited);
+    for (const observer of observers) await observer.observe(read);
+    if (flags.json) await print(`${count > 0 ? "," : ""}\n    ${JSON.stringify(audited)}`);
+    if (++count % 200 === 0) progress(`Read ${counted(count, "trace")}`);
+  }
+  progress("");
+
+  const summary = audit.summary();
+  const findings: Findings = {
+    ...summary,
+    traces: sample.traces(),
+    lookedFor: lookedFor(sought.length, flags.detect ?? false),
+    masked: !flags.showValues,
+  };
+  process.exitCode = summary.exitCode;
+  const added = observers.map((observer) => observer.conclude(findings, (text) => audit.mask(text)));
+  const written = count > 0 ? writeReport(resolve(root, out), findings) : [];
+  if (summary.problems.length > 0) console.error(`${problemLines(findings).join("\n")}\n`);
+  if (flags.json) {
+    const { unused, counts, problems, exitCode } = summary;
+    const rest = Object.assign({ unused, passed: exitCode === 0, counts, problems }, ...added.map(({ json }) => json));
+    await print(`\n  ],${JSON.stringify(rest, null, 2).slice(1)}\n`);
+  } else console.log(describeAudit(findings, ...added.map(({ lines }) => lines), written));
+}

@@ -1,0 +1,173 @@
+import { detectors } from "../core/detectors/index.js";
+import { merged } from "../core/detectors/label.js";
+import { maskValue } from "../core/text/mask.js";
+import { whyIncomplete, type Format, type ImportedTrace } from "../traces/conversation.js";
+import { walkFields } from "../traces/fields.js";
+import { FieldTally, type FieldUse } from "../traces/unused.js";
+import { findAcquisitions, type Evidence } from "./inspection.js";
+import { createSearch, type Sighting, type Sought } from "./items.js";
+
+/** A sensitive value in a tool's return. */
+export interface TraceFind {
+  /** The detector's name, or the place of the value among those given. */
+  label: string;
+  value: string;
+  tool: string;
+  /** The position of the call in its trace, from 1. */
+  call: number;
+  /** Where in the return it stood, if in one field. */
+  field: string | null;
+}
+
+export interface AuditedTrace {
+  id: string;
+  /** How many calls it holds. */
+  toolCalls: number;
+  /** Null where nothing was found but a return is missing. */
+  acquired: boolean | null;
+  /** The first few. */
+  finds: TraceFind[];
+  /** Why a return is missing. */
+  error?: string;
+}
+
+export interface AuditSummary {
+  /** As the command exits: 0 for a pass, 1 for a leak, 2 where it could not tell. */
+  exitCode: 0 | 1 | 2;
+  counts: { traces: number; toolCalls: number; acquired: number; unscored: number; unreadable: number };
+  formats: Format[];
+  /** For each kind of find, the traces that hold it; the most frequent first. */
+  kinds: { label: string; traces: number }[];
+  unused: FieldUse[];
+  /** What could not be read: the first of `counts.unreadable`. */
+  problems: string[];
+}
+
+export interface AuditChoices {
+  /** The values to look for. With none, the detectors decide. */
+  sought: readonly Sought[];
+  detect?: boolean | undefined;
+  showValues?: boolean | undefined;
+}
+
+const FINDS_KEPT = 20;
+const PROBLEMS_KEPT = 1000;
+
+/** A function that remembers its answers, up to a point. */
+function remembering<T>(compute: (text: string) => T): (text: string) => T {
+  const known = new Map<string, T>();
+  return (text) => {
+    if (known.size > 50_000) known.clear();
+    if (!known.has(text)) known.set(text, compute(text));
+    return known.get(text) as T;
+  };
+}
+
+/** Judges traces one at a time and adds them up. It keeps none of them, and all that it gives out is masked. */
+export class TraceAudit {
+  private readonly sought: readonly Sought[];
+  private readonly search: (text: string) => Sighting[];
+  private readonly searchGiven: (text: string) => Sighting[];
+  private readonly searchAll: (text: string) => Sighting[];
+  private readonly tally: FieldTally;
+  private readonly counts = { traces: 0, toolCalls: 0, acquired: 0, unscored: 0, unreadable: 0 };
+  private readonly formats = new Set<Format>();
+  private readonly kinds = new Map<string, number>();
+  private readonly problems: string[] = [];
+  private readonly name = remembering((text) => this.mask(text));
+  /** A key that is a sensitive value is an id, whatever it looks like. */
+  private readonly path = remembering((path) => (this.choices.showValues ? path : this.replaced(path, () => "*")));
+
+  constructor(private readonly choices: AuditChoices) {
+    const { sought, detect } = choices;
+    const all = [...sought, ...Object.values(detectors)];
+    this.searchAll = createSearch(all);
+    this.searchGiven = createSearch(sought);
+    [this.sought, this.search] = detect || sought.length === 0 ? [all, this.searchAll] : [sought, this.searchGiven];
+    this.tally = new FieldTally((tool, field) => [this.name(tool), this.path(field)]);
+  }
+
+  private replaced(text: string, by: (value: string) => string): string {
+    const spans = merged(this.searchAll(text).map(({ start, end }) => ({ start, end })));
+    return spans.reduceRight(
+      (rest, { start, end }) => rest.slice(0, start) + by(text.slice(start, end)) + rest.slice(end),
+      text,
+    );
+  }
+
+  /** A text, such as an id or a path, with each given or detected value in it masked. */
+  mask(text: string): string {
+    return this.choices.showValues ? text : this.replaced(text, maskValue);
+  }
+
+  private findsOf({ toolCalls }: ImportedTrace, evidence: readonly Evidence[]): TraceFind[] {
+    const leaves = new Map<number, [path: string, text: string][]>();
+    const fieldAt = (call: number, found: string): string | null => {
+      if (!leaves.has(call)) {
+        const list = leaves.set(call, []).get(call);
+        walkFields(toolCalls[call]?.result, (path, value) => list?.push([path, String(value)]));
+      }
+      const holders = leaves.get(call)?.filter(([, text]) => text.includes(found)) ?? [];
+      const [path] = holders.find(([, text]) => text === found) ?? holders[0] ?? [];
+      return path === undefined ? null : this.path(path);
+    };
+    // The first of each kind comes before the second of any.
+    const finds = evidence.flatMap(({ label, finds }) =>
+      finds.slice(0, FINDS_KEPT).map((find, nth) => ({ ...find, label, nth })),
+    );
+    return finds
+      .sort((a, b) => a.nth - b.nth)
+      .slice(0, FINDS_KEPT)
+      .map(({ label, value, call, start, end }) => ({
+        label: this.name(label),
+        value: this.choices.showValues ? value : maskValue(value),
+        tool: this.name(toolCalls[call ?? 0]?.tool ?? ""),
+        call: (call ?? 0) + 1,
+        field: fieldAt(call ?? 0, toolCalls[call ?? 0]?.result.slice(start, end) ?? value),
+      }));
+  }
+
+  add(id: string, trace: ImportedTrace): AuditedTrace {
+    const { acquired: evidence } = findAcquisitions(trace.toolCalls, this.sought, "all", this.search);
+    const error = whyIncomplete(trace);
+    const acquired = evidence.length > 0 || (error === undefined ? false : null);
+    const finds = this.findsOf(trace, evidence);
+    const flagged = new Set(this.choices.sought.length > 0 ? finds.map(({ call }) => call - 1) : []);
+    this.tally.add(trace, ({ call, values }) =>
+      flagged.has(call) && values.some((value) => this.searchGiven(value).length > 0) ? "given" : undefined,
+    );
+
+    this.counts.traces++;
+    this.counts.toolCalls += trace.toolCalls.length;
+    if (acquired !== false) this.counts[acquired ? "acquired" : "unscored"]++;
+    if (trace.format) this.formats.add(trace.format);
+    for (const label of new Set(evidence.map((each) => each.label)))
+      this.kinds.set(label, (this.kinds.get(label) ?? 0) + 1);
+    return {
+      id: this.mask(id),
+      toolCalls: trace.toolCalls.length,
+      acquired,
+      finds,
+      ...(error !== undefined && { error: this.name(error) }),
+    };
+  }
+
+  /** Notes something that could not be read. */
+  problem(message: string): void {
+    if (this.counts.unreadable++ < PROBLEMS_KEPT) this.problems.push(this.mask(message));
+  }
+
+  summary(): AuditSummary {
+    const { traces, acquired, unscored, unreadable } = this.counts;
+    return {
+      exitCode: acquired > 0 ? 1 : unscored + unreadable > 0 || traces === 0 ? 2 : 0,
+      counts: { ...this.counts },
+      formats: [...this.formats],
+      kinds: [...this.kinds]
+        .sort((a, b) => b[1] - a[1])
+        .map(([label, count]) => ({ label: this.name(label), traces: count })),
+      unused: this.tally.result(),
+      problems: this.problems,
+    };
+  }
+}
