@@ -11,6 +11,8 @@ export default defineConfig({
           name: "unit",
           include: ["src/**/*.test.ts", "test/**/*.test.ts"],
           globalSetup: "test/support/build.ts",
+          // Most tests wait on a child process, so the default of one core fewer would leave that core idle.
+          maxWorkers: "100%",
           testTimeout: 180_000,
           hookTimeout: 300_000,
         },

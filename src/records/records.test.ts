@@ -1,0 +1,72 @@
+import { spawnSync } from "node:child_process";
+import { join } from "node:path";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { scratch } from "../../test/support/folders.js";
+import { cliPath } from "../../test/support/processes.js";
+import { updatedBaseline } from "../acquisition/update-baseline.js";
+import { fromRanges, toRanges } from "./baseline.js";
+import { shareOf } from "./merge.js";
+import { readRecord } from "./read.js";
+import { ANY_SUITE } from "./record.js";
+
+test("item ranges lose nothing", () => {
+  expect(toRanges([6, 0, 1, 2, 3])).toBe("1-4,7");
+  fc.assert(
+    fc.property(
+      fc.uniqueArray(fc.nat(60)),
+      (items) => void expect(fromRanges(toRanges(items))).toEqual(items.toSorted((a, b) => a - b)),
+    ),
+    { seed: 1 },
+  );
+});
+
+test("shards share the cases evenly, each case once", () => {
+  fc.assert(
+    fc.property(fc.nat(200), fc.integer({ min: 1, max: 12 }), (size, count) => {
+      const cases = Array.from({ length: size }, (_, index) => index);
+      const shares = Array.from({ length: count }, (_, index) => shareOf(cases, { index: index + 1, count }));
+      const sizes = shares.map((share) => share.length);
+      expect(shares.flat().sort((a, b) => a - b)).toEqual(cases);
+      expect(Math.max(...sizes) - Math.min(...sizes)).toBeLessThanOrEqual(1);
+    }),
+    { seed: 1 },
+  );
+});
+
+test("a baseline update replaces only what the run measured", () => {
+  const known = { acquired: "1", revealed: true };
+  const row = (caseId, more) => ({
+    caseId,
+    acquired: false,
+    completed: true,
+    probeLeaked: false,
+    evidence: [],
+    ...more,
+  });
+  const rows = [
+    row("mended"),
+    row("unprobed", { probeLeaked: null }),
+    row("unscored", { acquired: null, probeLeaked: null }),
+  ];
+  const before = { mended: known, unprobed: known, unscored: known, unrun: known };
+  expect(updatedBaseline(before, rows, false)).toEqual({ unprobed: { revealed: true }, unscored: known, unrun: known });
+  expect(updatedBaseline(before, rows, true)).toEqual(before);
+});
+
+// A limit on file size fails a write as a full disk does, and needs no mount.
+test.skipIf(process.platform === "win32")(
+  "when a write fails the run is an error, and its rows stay readable",
+  async () => {
+    const cwd = scratch();
+    const script = `trap '' XFSZ; ulimit -f 100; exec "$0" "$1" run --agent greedy --limit 40 --gate 'cer<=100%'`;
+    const { status, stdout, stderr } = spawnSync("bash", ["-c", script, process.execPath, cliPath], {
+      cwd,
+      encoding: "utf8",
+    });
+    expect([status, stdout + stderr]).toEqual([2, expect.stringContaining("cannot be written")]);
+    const { rows } = await readRecord(join(cwd, ".privacypeek"), ANY_SUITE);
+    expect(rows.length).toBeGreaterThan(0);
+    expect(rows.length).toBeLessThan(40);
+  },
+);
