@@ -1,7 +1,19 @@
+import { compileFunction } from "node:vm";
 import { createJiti } from "jiti";
+import { plain } from "../plain-error.js";
 
 const TYPESCRIPT = /\.[cm]?tsx?$/;
-const MODULE_SYNTAX = /(?:^|[;}])\s*(?:import|export)[\s{*"']|\bimport\s*[(.]/m;
+/** For a file that does not parse, jiti returns code that only notes the error. Run, that would drop its tests. */
+const FAILURE = /^exports\.__JITI_ERROR__ = (\{.*\})/;
+
+function isCommonJs(source: string): boolean {
+  try {
+    compileFunction(source);
+    return true;
+  } catch {
+    return false;
+  }
+}
 
 /**
  * Lets the user's files in our project be TypeScript or ES modules, with nothing installed or set up for that.
@@ -10,9 +22,12 @@ const MODULE_SYNTAX = /(?:^|[;}])\s*(?:import|export)[\s{*"']|\bimport\s*[(.]/m;
 export default {
   process(source: string, filename: string, { supportsStaticESM }: { supportsStaticESM?: boolean }): { code: string } {
     const ts = TYPESCRIPT.test(filename);
-    if (!ts && (supportsStaticESM || !MODULE_SYNTAX.test(source))) return { code: source };
+    if (!ts && (supportsStaticESM || isCommonJs(source))) return { code: source };
     const jiti = createJiti(filename, { fsCache: false, interopDefault: false });
     const code = jiti.transform({ source, filename, ts, jsx: filename.endsWith("x"), async: false, retainLines: true });
-    return { code };
+    const failure = FAILURE.exec(code)?.[1];
+    if (failure === undefined) return { code };
+    const { line, message } = JSON.parse(failure) as { line: number; message: string };
+    throw plain(`${filename}:${line} does not parse: ${message.trim()}`, "SyntaxError");
   },
 };
