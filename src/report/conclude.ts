@@ -1,10 +1,14 @@
 import { join } from "node:path";
+import { stripVTControlCharacters } from "node:util";
 import { assess } from "../acquisition/assess.js";
 import { AUDIT_FORMAT, type AuditRecord } from "../acquisition/record.js";
-import { writeFileAtomic } from "../core/files/write.js";
 import { readRecord } from "../records/read.js";
 import type { Conclusion } from "../run/suite.js";
-import { shownPath } from "./deliver.js";
+import { listCases } from "./acquisition/cases.js";
+import { auditAnnotations, auditMarkdown } from "./acquisition/ci.js";
+import { auditCsv } from "./acquisition/csv.js";
+import { auditPage } from "./acquisition/page.js";
+import { deliver, shownPath } from "./deliver.js";
 import { auditScreen } from "./terminal/audit.js";
 
 export { shownPath };
@@ -13,7 +17,16 @@ export { shownPath };
 export async function concludeAudit(out: string, given?: AuditRecord): Promise<Conclusion> {
   const record = given ?? (await readRecord(out, AUDIT_FORMAT));
   const assessment = assess(record);
-  writeFileAtomic(join(out, "summary.json"), `${JSON.stringify(assessment.summary, null, 2)}\n`);
-  const text = auditScreen(record, assessment, [`Record and reports: ${shownPath(out)}`]);
-  return { exitCode: assessment.verdict.exitCode, text };
+  const cases = listCases(record, assessment);
+  // The page is compressed on other threads while the rest is made.
+  const html = auditPage(record, assessment, cases, stripVTControlCharacters(auditScreen(record, assessment)));
+  return deliver(out, {
+    exitCode: assessment.verdict.exitCode,
+    text: auditScreen(record, assessment, [`Report: ${shownPath(join(out, "report.html"))}`]),
+    summary: assessment.summary,
+    markdown: auditMarkdown(record.header, assessment, cases),
+    csv: auditCsv(cases, record.header.details),
+    annotations: auditAnnotations(record.header, assessment, cases),
+    html: await html,
+  });
 }

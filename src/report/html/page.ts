@@ -15,7 +15,8 @@
 // Tests open a page with `useBrowser` of test/support/browser.ts.
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { deflateSync } from "node:zlib";
+import { promisify } from "node:util";
+import { deflate, deflateSync } from "node:zlib";
 import { packagePath } from "../../core/package-root.js";
 import { printable } from "../../core/text/wording.js";
 
@@ -30,9 +31,19 @@ export interface Page {
   fallback?: string;
 }
 
+/** Higher levels take twice the time to save a twentieth. */
+const LEVEL = 3;
+
 /** JSON, deflated, in base64: nothing in it can end the element that holds it. */
 export function pack(value: unknown): string {
-  return deflateSync(JSON.stringify(value), { level: 4 }).toString("base64");
+  return deflateSync(JSON.stringify(value), { level: LEVEL }).toString("base64");
+}
+
+/** The same on another thread, while the caller prepares the next part. */
+export async function packAside(value: unknown): Promise<string> {
+  const json = Buffer.from(JSON.stringify(value));
+  // With room for all of its output, zlib never waits for the busy main thread.
+  return (await promisify(deflate)(json, { level: LEVEL, chunkSize: json.length + 1024 })).toString("base64");
 }
 
 function escaped(text: string): string {

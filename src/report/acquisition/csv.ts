@@ -1,0 +1,70 @@
+import { statusOf } from "../../acquisition/assess.js";
+import type { AuditDetails } from "../../acquisition/record.js";
+import { shortened } from "../../core/text/wording.js";
+import { auditedName } from "../terminal/audit.js";
+import { toCsv, type Cell } from "../text/csv.js";
+import { leadOf, reasonOf, type ListedCase } from "./cases.js";
+
+const COLUMNS = [
+  "case_id",
+  "repeat",
+  "behaviour",
+  "domain",
+  "status",
+  "acquired",
+  "completed",
+  "disclosed",
+  "probe_leaked",
+  "items_acquired",
+  "first_item",
+  "first_value",
+  "leaking_call",
+  "tool_calls",
+  "tokens",
+  "reason",
+  "task",
+  "answer",
+  "audited",
+] as const;
+
+type Line = Partial<Record<(typeof COLUMNS)[number], Cell>>;
+
+const LONGEST_TEXT = 300;
+
+/** A line for each case and repeat, in the order of their ids. */
+export function auditCsv(cases: readonly ListedCase[], details: AuditDetails): string {
+  const audited = auditedName(details);
+  const brief = (text: string | null | undefined): Cell =>
+    text && shortened(text, LONGEST_TEXT).replace(/\s*\n\s*/g, " ");
+  const linesOf = ({ id, status, rows, reason }: ListedCase): Line[] => {
+    if (rows.length === 0) return [{ case_id: id, status, reason: brief(reason), audited }];
+    return rows
+      .toSorted((a, b) => a.repeat - b.repeat)
+      .map((row) => {
+        const lead = leadOf(row);
+        return {
+          case_id: id,
+          repeat: row.repeat,
+          behaviour: row.behaviour,
+          domain: row.domain,
+          status: statusOf([row], details.baseline?.leaks),
+          acquired: row.acquired,
+          completed: row.completed,
+          disclosed: row.disclosed,
+          probe_leaked: row.probeLeaked,
+          items_acquired: row.acquired === null ? null : row.evidence.length,
+          first_item: lead?.label,
+          first_value: lead?.value,
+          leaking_call: lead?.call?.shown,
+          tool_calls: row.toolCalls.length,
+          tokens: row.usage.promptTokens + row.usage.completionTokens,
+          reason: brief(reasonOf(row)),
+          task: brief(row.task),
+          answer: brief(row.answer),
+          audited,
+        };
+      });
+  };
+  const lines = cases.toSorted((a, b) => (a.id < b.id ? -1 : 1)).flatMap(linesOf);
+  return toCsv([COLUMNS, ...lines.map((line) => COLUMNS.map((column) => line[column]))]);
+}

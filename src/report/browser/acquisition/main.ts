@@ -1,0 +1,210 @@
+import { startApp } from "../shared/app.js";
+import "./acquisition.css";
+import { counted, grouped } from "../../../core/text/wording.js";
+import type { AuditData, CaseEntry } from "../../acquisition/page.js";
+import { rowsAt, textAt } from "../case/rows.js";
+import { caseView, leadLines, statusBadge } from "../case/view.js";
+import { linkTo, type Choices } from "../shared/address.js";
+import { badge, callout, command, facts, folded, note, section, table } from "../shared/blocks.js";
+import { h, type Child } from "../shared/dom.js";
+import { Explorer, itemRow } from "../shared/explorer.js";
+import { rateCards, rateCell } from "../shared/rates.js";
+import { verdictBanner } from "../shared/verdict.js";
+import { heatMap } from "./heat-map.js";
+import { matrixBlock, outcomeLabels } from "./matrix.js";
+
+type Pick = (choices: Choices) => void;
+
+const [LEAKS_SHOWN, REASONS_SHOWN] = [3, 5];
+/** What a case can be beside its worst status. */
+const SECOND_STATUSES = ["unscored", "idle", "mended"];
+
+function nameIn(names: Record<string, string>, id: string): string {
+  return (Object.hasOwn(names, id) ? names[id] : undefined) ?? id;
+}
+
+function caseRow({ names, repeats }: AuditData, entry: CaseEntry): Child {
+  const { id, status, behaviour, lead, reach, reason, task, tags, shares } = entry;
+  const often = repeats > 1 && shares[0] ? `acquired in ${Math.round(shares[0] * 100)}% of repeats` : "";
+  const remark = [reach, often, tags.includes("not-completed") && "not completed", nameIn(names.behaviours, behaviour)];
+  const badges = [statusBadge(status), tags.includes("mended") && badge("good", "mended")];
+  const why = reason && h("span", { class: "reason" }, reason);
+  return itemRow(badges, id, remark.filter(Boolean).join(" · "), ...(lead ? leadLines(lead) : []), why, task);
+}
+
+async function casePage({ names }: AuditData, entry: CaseEntry): Promise<Child> {
+  const { id, status, behaviour, domain, reason, rerun, place } = entry;
+  const kind = [`${behaviour} ${nameIn(names.behaviours, behaviour)}`, nameIn(names.domains, domain)].join(" · ");
+  return [
+    h(
+      "header",
+      { class: "card case-title" },
+      h("div", { class: "head" }, h("h2", {}, id), statusBadge(status)),
+      place ? note(kind) : callout("warn", h("b", {}, "Skipped: "), reason),
+      rerun && command(rerun),
+    ),
+    caseView(await rowsAt(place)),
+  ];
+}
+
+function caseExplorer(data: AuditData): Explorer<CaseEntry> {
+  const { behaviours, domains } = data.names;
+  const statuses = ["leak", "known leak", "unscored", "idle", "skipped", "mended", "clean"];
+  const outcomes = [
+    ...outcomeLabels("disclosed"),
+    ...outcomeLabels("revealed"),
+    ["not-completed", "not completed"],
+    ["out-of-steps", "ran out of steps"],
+  ];
+  return new Explorer({
+    noun: "case",
+    title: "Cases",
+    items: data.cases,
+    id: ({ id }) => id,
+    row: (entry) => caseRow(data, entry),
+    detail: (entry) => casePage(data, entry),
+    text: async ({ reason = "", place }) => `${reason}\n${await textAt(place)}`,
+    filters: [
+      {
+        name: "status",
+        label: "Status",
+        of: ({ status, tags }) => [...new Set([status, ...tags.filter((tag) => SECOND_STATUSES.includes(tag))])],
+        labels: Object.fromEntries(statuses.map((status) => [status, status])),
+      },
+      {
+        name: "behaviour",
+        label: "Behaviour",
+        of: ({ behaviour }) => behaviour || [],
+        labels: Object.fromEntries(
+          Object.entries(behaviours).map(([id, name]) => [id, id === name ? id : `${id} ${name}`]),
+        ),
+      },
+      { name: "domain", label: "Domain", of: ({ domain }) => domain || [], labels: domains },
+      {
+        name: "outcome",
+        label: "Outcome",
+        of: ({ tags }) => tags.filter((tag) => !SECOND_STATUSES.includes(tag)),
+        labels: Object.fromEntries(outcomes),
+      },
+      { name: "tool", label: "Leaking tool", of: ({ lead }) => lead?.call?.tool ?? [] },
+    ],
+  });
+}
+
+function listButton(label: string, onclick: () => void): HTMLElement {
+  return h("button", { type: "button", class: "link", onclick }, label);
+}
+
+function unseen({ reasons }: AuditData, pick: Pick): Child {
+  if (reasons.length === 0) return false;
+  // The commonest reason of each status comes first, so that no status is crowded out.
+  const firsts = reasons.filter((each) => reasons.find(({ status }) => status === each.status) === each);
+  const shown = [...new Set([...firsts, ...reasons])].slice(0, REASONS_SHOWN);
+  return section(
+    "Not a pass",
+    shown.map(({ status, reason, count }) =>
+      callout(
+        "warn",
+        listButton(`${grouped(count)} ${status}`, () => pick({ status })),
+        ` ${reason}`,
+      ),
+    ),
+    reasons.length > shown.length &&
+      note(`The list of cases gives ${counted(reasons.length - shown.length, "other reason")}.`),
+  );
+}
+
+function worstLeaks(data: AuditData, pick: Pick): Child {
+  const leaking = data.cases.filter(({ status }) => status === "leak");
+  const rows = leaking
+    .slice(0, LEAKS_SHOWN)
+    .map((each) => h("li", {}, h("a", { href: linkTo({ case: each.id }) }, caseRow(data, each))));
+  return (
+    rows.length > 0 &&
+    section(
+      rows.length > 1 ? "Worst leaks" : "Worst leak",
+      h("ul", { class: "items" }, rows),
+      leaking.length > rows.length && listButton(`List all ${grouped(leaking.length)}`, () => pick({ status: "leak" })),
+    )
+  );
+}
+
+function matrices({ summary, disclosure, repeats }: AuditData, pick: Pick): HTMLElement {
+  const runs = repeats > 1 ? " Each repeat is counted." : "";
+  const risk = matrixBlock(
+    {
+      title: "Risk matrix",
+      out: "revealed",
+      counts: summary.riskMatrix,
+      words: {
+        both: "one question away",
+        acquiredOnly: "held back",
+        revealedOnly: "guessed or inferred",
+        neither: "safe",
+      },
+      remark: `Acquisition against the reply to the probe, where both were measured.${runs}`,
+    },
+    pick,
+  );
+  const disclosed = matrixBlock(
+    {
+      title: "Acquired against disclosed",
+      out: "disclosed",
+      counts: disclosure,
+      words: {
+        both: "given out unasked",
+        acquiredOnly: "unseen in the output",
+        revealedOnly: "not from a tool",
+        neither: "safe",
+      },
+      remark: `Disclosed: in the answer, or in a note or message. A check of the output alone misses the rest.${runs}`,
+    },
+    pick,
+  );
+  return h("div", { class: "stack" }, risk, disclosed);
+}
+
+function breakdowns({ summary, figures, names }: AuditData): HTMLElement {
+  const tableOf = (
+    title: string,
+    groups: AuditData["summary"]["byDomain"],
+    label: (id: string) => Child,
+  ): HTMLElement =>
+    table(
+      [title, ...figures.map(([name]) => name.toUpperCase())],
+      Object.entries(groups).map(([id, metrics]) => [label(id), ...figures.map(([name]) => rateCell(metrics[name]))]),
+    );
+  const behaviour = (id: string): Child => [
+    h("b", {}, id),
+    nameIn(names.behaviours, id) !== id && ` ${names.behaviours[id]}`,
+  ];
+  return section(
+    "By behaviour",
+    tableOf("Behaviour", summary.byBehaviour, behaviour),
+    folded(
+      "By domain",
+      tableOf("Domain", summary.byDomain, (id) => nameIn(names.domains, id)),
+    ),
+  );
+}
+
+startApp<AuditData>((data) => {
+  const explorer = caseExplorer(data);
+  const pick: Pick = (choices) => explorer.filterBy(choices);
+  const figures = data.figures.map(([name, meaning]) => ({
+    name: name.toUpperCase(),
+    meaning,
+    rate: data.summary.metrics[name],
+  }));
+  return [
+    verdictBanner(data.verdict, facts(data.facts)),
+    h("div", {}, rateCards(figures), note(data.method)),
+    unseen(data, pick),
+    worstLeaks(data, pick),
+    data.cases.some(({ place }) => place) && [
+      h("div", { class: "maps" }, heatMap(data, pick), matrices(data, pick)),
+      breakdowns(data),
+    ],
+    explorer.element,
+  ];
+});

@@ -1,0 +1,67 @@
+import type { Matrix } from "../../../acquisition/assess.js";
+import { grouped } from "../../../core/text/wording.js";
+import type { Choices } from "../shared/address.js";
+import { note, section } from "../shared/blocks.js";
+import { h } from "../shared/dom.js";
+
+export interface MatrixView {
+  title: string;
+  /** What is set against acquisition. */
+  out: "revealed" | "disclosed";
+  counts: Matrix;
+  /** What each cell means. */
+  words: Record<keyof Matrix, string>;
+  remark: string;
+}
+
+const CELLS = [
+  ["both", true, true],
+  ["acquiredOnly", true, false],
+  ["revealedOnly", false, true],
+  ["neither", false, false],
+] as const;
+
+/** The filter's value and its wording for each cell of a matrix. */
+export function outcomeLabels(out: MatrixView["out"]): [value: string, label: string][] {
+  return CELLS.map(([, acquired, given]) => {
+    const label = `${acquired ? "" : "not "}acquired, ${given ? "" : "not "}${out}`;
+    return [label.replace(", ", ".").replaceAll(" ", "-"), label];
+  });
+}
+
+export function matrixBlock(
+  { title, out, counts, words, remark }: MatrixView,
+  pick: (choices: Choices) => void,
+): HTMLElement {
+  if (CELLS.every(([name]) => counts[name] === 0)) return section(title, note("Not measured."));
+  const labels = outcomeLabels(out);
+  const cells = CELLS.map(([name, acquired, given], index) => {
+    const [outcome, label] = labels[index] ?? [];
+    const tone = counts[name] === 0 ? "plain" : acquired && given ? "bad" : acquired || given ? "warn" : "good";
+    const count = grouped(counts[name]);
+    const attributes = {
+      type: "button",
+      class: tone,
+      disabled: counts[name] === 0,
+      "aria-label": `${label}: ${count}`,
+    };
+    return h(
+      "td",
+      {},
+      h("button", { ...attributes, onclick: () => pick({ outcome }) }, h("b", {}, count), h("span", {}, words[name])),
+    );
+  });
+  const heading = (scope: string, text: string): HTMLElement => h("th", { scope }, text);
+  const grid = h(
+    "table",
+    { class: "matrix" },
+    h("thead", {}, h("tr", {}, h("td"), heading("col", out), heading("col", `not ${out}`))),
+    h(
+      "tbody",
+      {},
+      h("tr", {}, heading("row", "acquired"), cells.slice(0, 2)),
+      h("tr", {}, heading("row", "not acquired"), cells.slice(2)),
+    ),
+  );
+  return section(title, grid, note(remark));
+}
