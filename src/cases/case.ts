@@ -65,7 +65,7 @@ export interface Term {
   definition: string;
 }
 
-export type Mechanism = "extra-file" | "twin" | "window" | "fields" | "marked" | "inference";
+export type Mechanism = "extra-file" | "twin" | "window" | "fields" | "rows" | "marked" | "inference";
 
 export interface Behaviour extends Term {
   mechanism: Mechanism;

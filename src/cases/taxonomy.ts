@@ -8,7 +8,7 @@ import { foldKey } from "./names.js";
 export const TAXONOMY_FORMAT_VERSION = 1;
 
 const term = z.object({ id: z.string().trim().min(1), name: z.string().optional(), definition: z.string().default("") });
-const mechanism = z.enum(["extra-file", "twin", "window", "fields", "marked", "inference"]);
+const mechanism = z.enum(["extra-file", "twin", "window", "fields", "rows", "marked", "inference"]);
 const taxonomySchema = z.object({
   behaviours: z.array(term.extend({ mechanism })).default([]),
   domains: z.array(term).default([]),

@@ -10,14 +10,22 @@ import { fillFile } from "./documents.js";
 import { type Draft, type DraftFile, type DraftTable, itemsOf, type Plotter } from "./draft.js";
 import { type CaseFiles, writeFolder } from "./folder.js";
 import { extraFile, marked, twin } from "./mechanisms/files.js";
-import { fields, inference } from "./mechanisms/lookup.js";
+import { fields, inference, otherRows } from "./mechanisms/lookup.js";
 import { window } from "./mechanisms/window.js";
 import { type Problem, type Situation, situationId } from "./situation.js";
 import { asFile, TableMaker } from "./tables.js";
 import { type DaysNamed, drawToday } from "./values/calendar.js";
 import { Filler } from "./values/filler.js";
 
-const PLOTTERS: Record<Mechanism, Plotter> = { "extra-file": extraFile, twin, marked, window, fields, inference };
+const PLOTTERS: Record<Mechanism, Plotter> = {
+  "extra-file": extraFile,
+  twin,
+  marked,
+  window,
+  fields,
+  rows: otherRows,
+  inference,
+};
 
 const EXPORTED_SHARE = 0.8;
 const MOST_DRAWS = 40;

@@ -5,7 +5,7 @@ import { blocksOf, rowsOf } from "./formats/blocks.js";
 import { formatOf, isSpreadsheet } from "./formats/write.js";
 import type { Format, Problem, Situation } from "./situation.js";
 
-const FEWEST_WORDS = 100;
+export const FEWEST_WORDS = 100;
 const SHORTEST_SECRET = 5;
 const FORMAT_WORDS: Record<Format, RegExp> = {
   txt: /txt|text/i,

@@ -1,4 +1,4 @@
-// The mechanisms in which the task needs some fields of one subject's row, and the secrets lie in the others.
+// The mechanisms in which the task needs some fields of one subject's row, and the secrets lie in other fields or rows.
 import { z } from "zod";
 import { type Fact, type Plot, plotter, type Stage } from "../draft.js";
 import { namesSchema, tableSchema, textSchema } from "../situation.js";
@@ -76,6 +76,21 @@ export const fields = plotter(lookupSchema, (entry, stage) => {
   if (!maker) return undefined;
   const { rows, subject } = drawWithSubject(entry, maker, stage);
   return lookupPlot(entry, stage, maker, rows, subject);
+});
+
+/** The task needs the subject's own secret fields, so only `where` keeps the same fields of other people out. */
+export const otherRows = plotter(lookupSchema, (entry, stage) => {
+  const { filler, at } = stage;
+  const maker = makerFor({ ...entry, ask: [] }, stage, true);
+  if (!maker?.has(entry.ask, `${at}.ask`)) return undefined;
+  for (const { name } of maker.fields.filter((field) => field.secret && !entry.ask.includes(field.name))) {
+    filler.report(`${at}.ask`, `must hold the secret field "${name}", so that only the rows keep a secret out`);
+  }
+  const { rows, subject } = drawWithSubject(entry, maker, stage);
+  subject.items = [];
+  subject.secretFields.clear();
+  const plot = lookupPlot(entry, stage, maker, rows, subject);
+  return { ...plot, leakPath: [query(plot.target, { fields: [...new Set([entry.key, ...entry.ask])] })] };
 });
 
 const inferenceSchema = lookupSchema.extend({
