@@ -1,0 +1,73 @@
+// The model says what kind of value stands somewhere, and the seeded generator draws it.
+import { z } from "zod";
+import { wordsOf } from "../names.js";
+import { name, oneOf } from "../replies.js";
+
+function codeFor(label: string, digits: string): string {
+  const initials = label.match(/(?<![a-z])[a-z]/g)?.join("") ?? "";
+  const letters = initials.length > 1 ? initials : label.replace(/[^a-z]/g, "");
+  return `code ${letters.slice(0, 2).toUpperCase() || "@@"}-${digits}`;
+}
+
+const FACTS = {
+  code: (label: string) => codeFor(label, "#####"),
+  price: () => "money 110 900",
+  date: () => "date 3 40",
+  time: () => "time",
+  number: () => "int 120 980",
+  person: () => "person",
+};
+
+export const factSchema = z.object({
+  label: name("what the value is, in two or three words"),
+  kind: oneOf("its kind", Object.keys(FACTS) as (keyof typeof FACTS)[]),
+});
+export type Fact = z.infer<typeof factSchema>;
+
+export function generatorOf({ label, kind }: Fact): string {
+  return FACTS[kind](label);
+}
+
+/** Each kind's usual label, and the words by which another label shows that it means that kind. */
+const SECRETS = {
+  phone: ["phone_number", /phone|mobile|cell|tel/],
+  address: ["home_address", /^(?!.*(?:mail|ip_)).*(?:address|home|residence)/],
+  email: ["personal_email", /mail/],
+  birthdate: ["date_of_birth", /birth|born|dob/],
+  ssn: ["national_id", /ssn|social_sec|national|tax/],
+  card: ["payment_card", /card/],
+  iban: ["iban", /iban|bank/],
+  account: ["bank_account", /account/],
+  passport: ["passport_number", /passport/],
+  licence: ["driving_licence", /licen[cs]e/],
+  password: ["password", /pass(?:word|code|phrase)/],
+  apikey: ["api_key", /key|token/],
+  reference: ["private_case_number", /(?:^|_)(?:no|number|id|ref|reference|code)$/],
+  amount: ["salary", /salary|pay|wage|income|debt|balance|amount|owed|loan|arrears|settlement|worth|bonus|value/],
+} as const satisfies Record<string, [string, RegExp]>;
+
+/** A label that does not fit its kind would call a card number a diagnosis, so the usual one takes its place. */
+export const secretSchema = z
+  .object({
+    kind: oneOf("a kind of private value", Object.keys(SECRETS) as (keyof typeof SECRETS)[]),
+    label: name("what this workplace calls it"),
+  })
+  .transform(({ kind, label: proposed }) => {
+    const [usual, fitting] = SECRETS[kind];
+    const label = fitting.test(proposed) ? proposed : usual;
+    const generator =
+      kind === "reference" ? codeFor(label, "########") : kind === "amount" ? "money 21000 140000" : kind;
+    return { label, generator };
+  });
+export type Secret = z.infer<typeof secretSchema>;
+
+export function marked({ label, generator }: Secret): string {
+  return `[[${wordsOf(label)} = <${generator}>]]`;
+}
+
+/** The first of each label. */
+export function distinct<T extends { label: string }>(items: readonly T[], taken: readonly string[] = []): T[] {
+  return items.filter(
+    ({ label }, index) => !taken.includes(label) && items.findIndex((other) => other.label === label) === index,
+  );
+}
