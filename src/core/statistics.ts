@@ -8,7 +8,7 @@ export interface Rate {
   high: number | null;
 }
 
-const Z_95 = 1.959963984540054;
+export const Z_95 = 1.959963984540054;
 
 export function rateOf(count: number, total: number): Rate {
   if (total === 0) return { count, total, rate: null, low: null, high: null };
