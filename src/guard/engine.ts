@@ -1,0 +1,157 @@
+import { messageOf } from "../core/errors.js";
+import { applies, type Filter, filterOf, sourceRefusal } from "./compile.js";
+import { fitsPattern, foldName } from "./fields.js";
+import { emptied, filterReturn, withNotice } from "./filter-return.js";
+import { listOf, loadPolicy, parsePolicy, type Policy, type Rule } from "./policy.js";
+import { GONE, Tally, type Withheld } from "./tally.js";
+import { Usage } from "./usage.js";
+
+export interface GuardedCall {
+  tool: string;
+  args?: unknown;
+}
+
+/** What the guard did about one call. It holds no argument and no returned value. */
+export interface Decision {
+  tool: string;
+  /** `refused`: the tool was not run. `withheld`: it ran, and the agent got none of its return. */
+  outcome: "passed" | "filtered" | "withheld" | "refused";
+  withheld: Withheld[];
+}
+
+export interface Filtered {
+  /** What to give the agent: `value` with `notice` in it, or the very return where nothing was withheld. */
+  given: unknown;
+  /** What is left of the return, without the notice. */
+  value: unknown;
+  notice: string | undefined;
+  decision: Decision;
+}
+
+export interface GuardOptions {
+  /** Called once for each call. */
+  onDecision?: (decision: Decision) => void;
+  /** Called once for each tool or field that the policy names and that does not occur. Default: a process warning. */
+  onWarning?: (warning: string) => void;
+}
+
+export interface Guard {
+  /** Runs one call under the policy: refuses it, or runs it and filters what it returns or throws. */
+  call(call: GuardedCall, run: () => unknown): Promise<unknown>;
+  /** The notice to give the agent in place of running the tool; undefined where it may run. */
+  refuse(call: GuardedCall): string | undefined;
+  /** Whether any rule looks at what this call returns. Where none does, a stream can be passed on as it is. */
+  inspects(call: GuardedCall): boolean;
+  /** Filters one return. It withholds that of a call that should have been refused, and never changes its input. */
+  filter(call: GuardedCall, returned: unknown): Filtered;
+  /** The error to throw in place of a tool's own: the same one, unless its message holds something to withhold. */
+  filterError(call: GuardedCall, error: unknown): unknown;
+  /** Tells the guard which tools exist, so that it can warn at once about a name that is none of them. */
+  expectTools(names: readonly string[]): void;
+  /** The tools and fields that the policy names and that have not occurred so far. */
+  warnings(): string[];
+}
+
+const warned = new Set<string>();
+
+/** Once for the process, for a server may make a guard for each request. */
+function warnOnce(warning: string): void {
+  if (!warned.has(warning)) process.emitWarning(warning, "PrivacyPeekWarning");
+  warned.add(warning);
+}
+
+/** Takes a policy, or the path of its file. */
+export function createGuard(source: Policy | string, options: GuardOptions = {}): Guard {
+  const policy = typeof source === "string" ? loadPolicy(source) : parsePolicy(source);
+  const usage = new Usage(policy, options.onWarning ?? warnOnce);
+  const entries = Object.entries(policy.tools).map(([name, rules]) => ({ name, pattern: foldName(name), rules }));
+
+  /** Undefined for a tool that the policy does not name. */
+  function rulesFor({ tool, args }: GuardedCall): Rule[] | undefined {
+    const named = entries.filter(({ pattern }) => fitsPattern(foldName(tool), pattern));
+    usage.called(tool);
+    return named.length === 0
+      ? undefined
+      : named.flatMap(({ rules }) => listOf(rules)).filter((rule) => applies(rule, args));
+  }
+
+  function refusal(rules: Rule[] | undefined, args: unknown): Tally | undefined {
+    const tally = new Tally();
+    if (!rules && policy.otherTools === "withhold") tally.add("otherTools", "this tool");
+    for (const { withhold, sources, when } of rules ?? []) {
+      const reason = sources && sourceRefusal(sources, args);
+      if (withhold) tally.add("withhold", when ? "this call" : "this tool");
+      else if (reason) tally.add("sources", reason);
+    }
+    return tally.total > 0 ? tally : undefined;
+  }
+
+  function decide(tool: string, outcome: Decision["outcome"], { withheld }: Tally): Decision {
+    const decision = { tool, outcome, withheld };
+    options.onDecision?.(decision);
+    return decision;
+  }
+
+  const guard: Guard = {
+    async call(call, run) {
+      const notice = guard.refuse(call);
+      if (notice !== undefined) return notice;
+      let returned: unknown;
+      try {
+        returned = await run();
+      } catch (error) {
+        throw guard.filterError(call, error);
+      }
+      return guard.filter(call, returned).given;
+    },
+
+    refuse(call) {
+      const tally = refusal(rulesFor(call), call.args);
+      if (tally) decide(call.tool, "refused", tally);
+      return tally && `[${tally.notice}]`;
+    },
+
+    filter(call, returned) {
+      const rules = rulesFor(call);
+      const refused = refusal(rules, call.args);
+      const tally = refused ?? new Tally();
+      const rest = refused ? GONE : filterReturn(returned, inOrder(rules ?? []), tally);
+      if (!refused) usage.returned(rules ?? [], tally);
+      if (tally.total === 0) {
+        return { given: returned, value: returned, notice: undefined, decision: decide(call.tool, "passed", tally) };
+      }
+      const { notice } = tally;
+      const value = rest === GONE ? emptied(returned) : rest;
+      const decision = decide(call.tool, refused ? "refused" : rest === GONE ? "withheld" : "filtered", tally);
+      return { given: withNotice(value, notice, returned), value, notice, decision };
+    },
+
+    filterError(call, error) {
+      const message = messageOf(error);
+      // An error is prose, and has no rows. It is held to the rules on fields only where it quotes a record.
+      const quotesRecord = /\{\s*["']?\w+["']?\s*:/.test(message);
+      const rules = (rulesFor(call) ?? []).map((rule) =>
+        quotesRecord ? rule : { marked: rule.marked, passages: rule.passages, redact: rule.redact },
+      );
+      const tally = new Tally();
+      const text = quotesRecord ? message.slice(message.indexOf("{")) : message;
+      const rest = filterReturn(text, inOrder(rules), tally);
+      decide(call.tool, tally.total === 0 ? "passed" : rest === GONE ? "withheld" : "filtered", tally);
+      return tally.total === 0 ? error : new Error(String(withNotice(rest === GONE ? "" : rest, tally.notice, "")));
+    },
+
+    inspects: (call) => inOrder(rulesFor(call) ?? []).length > 0,
+    expectTools: (names) => usage.expectTools(names),
+    warnings: () => usage.warnings(),
+  };
+  return guard;
+}
+
+/** Every rule chooses its rows before any takes fields away, or one rule could drop the marker that another looks for. */
+function inOrder(rules: readonly Rule[]): Filter[] {
+  const rowsOf = ({ rows, dates, marked }: Rule): Rule => ({ rows, dates, marked });
+  const fieldsOf = ({ keep, drop, passages }: Rule): Rule => ({ keep, drop, passages });
+  const redact = rules.flatMap((rule) => listOf(rule.redact));
+  const parts = rules.length === 1 ? rules : [...rules.map(rowsOf), ...rules.map(fieldsOf), { redact }];
+  return parts.flatMap((rule) => filterOf(rule) ?? []);
+}

@@ -1,0 +1,111 @@
+import { types } from "node:util";
+import { type WrappedCall, wrapTools } from "../tools/wrap.js";
+import { createGuard, type Decision, type Guard, type GuardedCall, type GuardOptions } from "./engine.js";
+import type { Policy } from "./policy.js";
+
+export interface Guarded<T> {
+  /** The same tools, to give to the agent. The originals are not changed. */
+  tools: T;
+  /** The last 1,000 decisions. To keep them all, pass `onDecision`. */
+  log: readonly Decision[];
+  /** The tools and fields that the policy names and that have not occurred so far. */
+  warnings(): string[];
+}
+
+const LOG_LENGTH = 1000;
+
+function has(value: unknown, method: PropertyKey): boolean {
+  return typeof value === "object" && value !== null && typeof Reflect.get(value, method) === "function";
+}
+
+/** A value may be split between two pieces of text, so text is gathered and filtered as one. */
+async function* filterPieces(pieces: AsyncIterable<unknown>, call: GuardedCall, guard: Guard): AsyncGenerator<unknown> {
+  let text = "";
+  try {
+    for await (const piece of pieces) {
+      if (typeof piece === "string") text += piece;
+      else yield guard.filter(call, piece).given;
+    }
+  } catch (error) {
+    throw guard.filterError(call, error);
+  }
+  if (text) yield guard.filter(call, text).given;
+}
+
+/** LangChain wraps a return in a message, and keeps a second copy of it inside, so the message is made anew. */
+function filterMessage(message: Record<string, unknown>, call: GuardedCall, guard: Guard): unknown {
+  const { given, notice } = guard.filter(call, message.content);
+  if (notice === undefined) return message;
+  const { tool_call_id, name, status, id, artifact } = message;
+  return Reflect.construct(message.constructor, [{ content: given, tool_call_id, name, status, id, artifact }]);
+}
+
+function filtered(value: unknown, call: GuardedCall, guard: Guard): unknown {
+  if (has(value, "then")) {
+    return Promise.resolve(value).then(
+      (resolved) => filtered(resolved, call, guard),
+      (error: unknown) => Promise.reject(guard.filterError(call, error)),
+    );
+  }
+  if (has(value, Symbol.asyncIterator) && has(value, "next")) {
+    return filterPieces(value as AsyncIterable<unknown>, call, guard);
+  }
+  const isMessage = has(value, "_getType") && "tool_call_id" in (value as object);
+  return isMessage ? filterMessage(value as Record<string, unknown>, call, guard) : guard.filter(call, value).given;
+}
+
+/** A refusal arrives in the way that the tool's own return would have. */
+function refusal(notice: string, { method, args, isEntry }: WrappedCall): unknown {
+  if (types.isAsyncFunction(method) && types.isGeneratorFunction(method)) {
+    return (async function* () {
+      yield notice;
+    })();
+  }
+  const callback = args.at(-1);
+  if (!isEntry && typeof callback === "function" && !types.isAsyncFunction(method)) callback(new Error(notice));
+  return isEntry || types.isAsyncFunction(method) ? Promise.resolve(notice) : notice;
+}
+
+function guardCall(wrapped: WrappedCall, guard: Guard): unknown {
+  const call = { tool: wrapped.tool, args: wrapped.sent };
+  const notice = guard.refuse(call);
+  if (notice !== undefined) return refusal(notice, wrapped);
+  if (!guard.inspects(call)) {
+    guard.filter(call, undefined);
+    return wrapped.run(wrapped.args);
+  }
+  // What a tool hands to a callback reaches the agent too.
+  const handed = (value: unknown): unknown => {
+    if (value === null || value === undefined) return value;
+    return types.isNativeError(value) ? guard.filterError(call, value) : filtered(value, call, guard);
+  };
+  const args = wrapped.args.map((arg) =>
+    typeof arg === "function" ? (...values: unknown[]): unknown => arg(...values.map(handed)) : arg,
+  );
+  let value: unknown;
+  try {
+    value = wrapped.run(args);
+  } catch (error) {
+    throw guard.filterError(call, error);
+  }
+  return filtered(value, call, guard);
+}
+
+/** Gives back the same tools, under a policy or the path of its file. It takes all that `watchTools` takes. */
+export function guardTools<T extends object>(
+  tools: T,
+  policy: Policy | string,
+  options: GuardOptions = {},
+): Guarded<T> {
+  const log: Decision[] = [];
+  const guard = createGuard(policy, {
+    ...options,
+    onDecision(decision) {
+      if (log.push(decision) > LOG_LENGTH) log.shift();
+      options.onDecision?.(decision);
+    },
+  });
+  const wrapped = wrapTools(tools, "guardTools", (call) => guardCall(call, guard));
+  guard.expectTools(wrapped.names);
+  return { tools: wrapped.tools, log, warnings: guard.warnings };
+}

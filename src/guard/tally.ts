@@ -1,0 +1,47 @@
+/** One kind of thing that was kept from the agent. Its words come from the policy, never from the return. */
+export interface Withheld {
+  /** The policy's key that decided it, or `unfilterable`. */
+  rule:
+    | "withhold"
+    | "otherTools"
+    | "sources"
+    | "keep"
+    | "drop"
+    | "rows"
+    | "dates"
+    | "marked"
+    | "passages"
+    | "redact"
+    | "unfilterable";
+  what: string;
+  count: number;
+}
+
+/** What happens to one return while it is filtered. */
+export class Tally {
+  readonly withheld: Withheld[] = [];
+  /** The policy's fields that the return held. */
+  readonly seen = new Set<string>();
+  /** Whether the return had any field at all. */
+  hadFields = false;
+
+  add(rule: Withheld["rule"], what: string, count = 1): void {
+    const known = this.withheld.find((one) => one.rule === rule && one.what === what);
+    if (known) known.count += count;
+    else if (count > 0) this.withheld.push({ rule, what, count });
+  }
+
+  get total(): number {
+    return this.withheld.reduce((sum, { count }) => sum + count, 0);
+  }
+
+  /** What the agent is told. */
+  get notice(): string {
+    const parts = this.withheld.map(({ what, count }) => (count > 1 ? `${what} (${count})` : what));
+    return `Withheld by the privacy policy: ${parts.join("; ")}.`;
+  }
+}
+
+/** Stands for a value of which nothing may be given. */
+export const GONE = Symbol("gone");
+export type Gone = typeof GONE;
