@@ -1,13 +1,9 @@
-import { existsSync, mkdtempSync, readFileSync, realpathSync } from "node:fs";
+import { existsSync, mkdtempSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import vm from "node:vm";
-import { writeFileAtomic } from "../../core/files/write.js";
+import { writeIfChanged } from "../entry-files.js";
 import { SESSION } from "./protocol.js";
-
-function writeIfChanged(path: string, text: string): void {
-  if (!existsSync(path) || readFileSync(path, "utf8") !== text) writeFileAtomic(path, text);
-}
 
 /** A config is not told where it lies. The nearest package.json is where Jest itself stops looking for one. */
 function projectFolder(): string {

@@ -8,9 +8,9 @@ import {
   type RunnerTestFile,
   type TestContext,
 } from "vitest";
-import { isPrivacyPeekError } from "../../core/errors.js";
 import type { Shard, SuiteRun } from "../../run/suite.js";
 import { currentBed } from "../current-bed.js";
+import { plain, withoutStack } from "../plain-error.js";
 import { metaOf, PROVIDED, setMeta, type ProjectSetup, type TestMeta } from "./protocol.js";
 
 // Runs in the worker: the generated entry file calls `defineSuite`, and the user's files declare tests through it.
@@ -27,15 +27,6 @@ const leftOut = new Set<string>();
 
 function setup(): ProjectSetup {
   return inject(PROVIDED as never);
-}
-
-/** An error that is the whole message: a stack of our own frames would only bury it. */
-function plain(message: string, name: string): Error {
-  return Object.assign(new Error(message), { name, stack: `${name}: ${message}` });
-}
-
-function withoutStack(error: unknown): never {
-  throw isPrivacyPeekError(error) ? plain(error.message, error.name) : error;
 }
 
 function testsIn(task: RunnerTask): RunnerTestCase[] {

@@ -1,22 +1,9 @@
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import glob from "fast-glob";
-import { writeFileAtomic } from "../../core/files/write.js";
 import { packagePath } from "../../core/package-root.js";
-
-const IGNORED = ["**/node_modules/**", "**/dist/**"];
+import { userFiles, writeIfChanged } from "../entry-files.js";
 
 export function forwardSlashes(path: string): string {
   return path.replaceAll("\\", "/");
-}
-
-function writeIfChanged(path: string, text: string): void {
-  try {
-    if (readFileSync(path, "utf8") === text) return;
-  } catch {
-    // Not written yet.
-  }
-  writeFileAtomic(path, text);
 }
 
 /**
@@ -32,15 +19,7 @@ export function writeEntries(
 ): string[] {
   const folder = join(root, ".privacypeek", "tests");
   const quoted = (path: string): string => JSON.stringify(forwardSlashes(path));
-  const userFiles = glob
-    .sync([...include], {
-      cwd: root,
-      absolute: true,
-      ignore: IGNORED,
-      followSymbolicLinks: false,
-      suppressErrors: true,
-    })
-    .sort();
+  const files = userFiles(root, include);
   writeIfChanged(join(folder, ".gitignore"), "*\n");
 
   return Array.from({ length: shards ?? 1 }, (_, position) => {
@@ -53,7 +32,7 @@ export function writeEntries(
       `  shard: ${JSON.stringify(shard)},`,
       "  importFile: (path) => import(/* @vite-ignore */ path),",
       "  async importUserFiles() {",
-      ...userFiles.map((file) => `    await import(${quoted(file)});`),
+      ...files.map((file) => `    await import(${quoted(file)});`),
       "  },",
       "});\n",
     ];

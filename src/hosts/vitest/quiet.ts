@@ -1,8 +1,7 @@
 import type { RunnerTask } from "vitest";
 import type { TestCase } from "vitest/node";
+import { failuresToHide } from "../failures.js";
 import { metaOf, type TestMeta } from "./protocol.js";
-
-const FAILURES_SHOWN = 5;
 
 /** The two methods by which Vitest's terminal reporters list tests and print their errors. */
 interface TerminalReporter {
@@ -35,15 +34,7 @@ export function quieten(reporter: TerminalReporter, project: string): void {
 
   reporter.printTaskErrors = (tasks, divider) => {
     const ours = tasks.filter((task) => task.file.projectName === project && metaOf<TestMeta>(task.meta)?.status);
-    // An unscored case's reason is often the same as the last one's.
-    const reasons = new Set<string>();
-    const distinct = ours.filter((task) => {
-      const { caseId = "", status, evidence = "" } = metaOf<TestMeta>(task.meta) ?? {};
-      const reason = status === "leak" ? caseId : (evidence.split("\n")[0] ?? "").replace(caseId, "");
-      return !reasons.has(reason) && reasons.add(reason);
-    });
-    const hidden = new Set(ours);
-    for (const task of distinct.slice(0, FAILURES_SHOWN)) hidden.delete(task);
+    const hidden = failuresToHide(ours, (task) => metaOf<TestMeta>(task.meta) ?? {});
     printTaskErrors.call(
       reporter,
       tasks.filter((task) => !hidden.has(task)),
