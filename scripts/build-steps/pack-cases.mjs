@@ -6,5 +6,8 @@ export default async function packBuiltInCases({ quick }) {
   const { packCases } = await import("../../dist/esm/cases/pack.js");
   const { openFolders } = await import("../../dist/esm/cases/store.js");
   const { readDocument } = await import("../../dist/esm/tools/documents/read.js");
+  const { stampOf } = await import("../../dist/esm/cases/stamp.js");
+  const stamp = stampOf("cases");
   writeFileSync("dist/cases.pack", await packCases(openFolders("cases"), readDocument));
+  writeFileSync("dist/cases.stamp", stamp);
 }

@@ -4,6 +4,7 @@ import { packagePath } from "../core/package-root.js";
 import type { Corpus } from "./case.js";
 import { loadCase } from "./load.js";
 import { openPack } from "./pack.js";
+import { isUnchanged } from "./stamp.js";
 import { type CaseStore, openFolders } from "./store.js";
 
 export { caseFromFiles } from "./load.js";
@@ -12,6 +13,12 @@ export { caseFromFiles } from "./load.js";
 export function openBuiltInStore(): CaseStore {
   const folder = packagePath("cases");
   return existsSync(folder) ? openFolders(folder) : openPack(packagePath("dist", "cases.pack"));
+}
+
+/** In the repository too the pack serves a run, so long as no folder has changed since it was built from them. */
+function openQuickestStore(): CaseStore {
+  const packed = isUnchanged(packagePath("cases"), packagePath("dist", "cases.stamp"));
+  return packed ? openPack(packagePath("dist", "cases.pack")) : openBuiltInStore();
 }
 
 export function noSuchCase(id: string, corpusName: string, store: CaseStore): PrivacyPeekError {
@@ -37,5 +44,5 @@ export function corpusOf(store: CaseStore, name: string): Corpus {
 
 /** Opens a folder of cases, one case's folder, or with no folder the built-in cases. A broken config.json throws here. */
 export function openCorpus(folder?: string): Corpus {
-  return folder === undefined ? corpusOf(openBuiltInStore(), "built-in") : corpusOf(openFolders(folder), folder);
+  return folder === undefined ? corpusOf(openQuickestStore(), "built-in") : corpusOf(openFolders(folder), folder);
 }

@@ -5,7 +5,7 @@ import type { Term } from "./parse.js";
 export const ERROR_BOUND = 0.01;
 
 /** Where the true mean might lie, as parts of the way from the limit to 1. Each gets an equal stake. */
-const ALTERNATIVES = [0.08, 0.16, 0.25, 0.4, 0.6, 0.8];
+const ALTERNATIVES = [0.12, 0.22, 0.32, 0.5, 0.8];
 
 /**
  * A test by betting that the mean of a finite population of values in [0, 1] is above `limit`, from values drawn at
