@@ -1,13 +1,13 @@
 import { writeSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { PrivacyPeekError } from "../../core/errors.js";
+import { isPrivacyPeekError, PrivacyPeekError } from "../../core/errors.js";
 import { writeFileAtomic } from "../../core/files/write.js";
 import { importWithJiti } from "../../run/user-file.js";
 import { userFiles } from "../entry-files.js";
-import { plain, withoutStack } from "../plain-error.js";
 import { TestBed } from "../test-bed.js";
 import type { CircusEvent, CircusState } from "./circus.js";
+import { messageOnly } from "./errors.js";
 import { isOurReporter } from "./paths.js";
 import { HANDOVER_FOLDER, handoverFile, SESSION, setupOf, type Handover, type ProjectSetup } from "./protocol.js";
 import { Session, type TestGlobals } from "./session.js";
@@ -53,7 +53,7 @@ async function report(
   const { conclude } = await import("./conclude.js");
   const { text, exitCode } = await conclude(setup, handover.ended, globalConfig.testNamePattern);
   process.stderr.write(`\n${text}\n\n`);
-  if (exitCode !== 0) state.unhandledErrors.push(plain(`${setup.name} did not pass. Its verdict is above.`, "Error"));
+  if (exitCode !== 0) state.unhandledErrors.push(messageOnly(`${setup.name} did not pass. Its verdict is above.`));
 }
 
 /** The custom environment. Its test bed holds the cases, and spins up a sandbox of mocked tools for each. */
@@ -73,7 +73,7 @@ export default function PrivacyEnvironment(configs: Configs, context: unknown): 
       const rerun = `npx jest --selectProjects ${setup.name} -t {id}`;
       await bed
         .open(setup.suite, { root, config: setup.options, rerun, importFile: importWithJiti })
-        .catch(withoutStack);
+        .catch((error: unknown) => Promise.reject(isPrivacyPeekError(error) ? messageOnly(error.message) : error));
       session = new Session(bed, this.global, userFiles(root, setup.include));
       Reflect.set(this.global, SESSION, session);
       process.once("disconnect", orphaned).once("exit", endedEarly);

@@ -1,15 +1,15 @@
 import { messageOf } from "../../core/errors.js";
 import { Progress } from "../../report/terminal/progress.js";
 import type { Status, SuiteRun } from "../../run/suite.js";
-import { plain } from "../plain-error.js";
 import type { TestBed } from "../test-bed.js";
 import { testsOf, type CircusState, type TestEntry } from "./circus.js";
+import { messageOnly } from "./errors.js";
 import type { Handover, Mode, TestSide } from "./protocol.js";
 
 /** The longest that a timer can wait. Each case has a time limit of its own, and Jest has no way to say "none". */
 const NO_TIMEOUT = 2 ** 31 - 1;
 /** Ends a test as skipped. Jest has no call for that once a test has begun. */
-const SKIP = plain("The run had stopped.", "Skipped");
+const SKIP = messageOnly("The run had stopped.");
 
 type Register = (name: string, body: () => Promise<void>, timeout: number) => void;
 export interface TestGlobals {
@@ -73,7 +73,7 @@ export class Session implements TestSide {
     const { result, status, message } = await run.test(id);
     if (!this.statuses.has(id)) this.progress?.add(status);
     this.statuses.set(id, status);
-    if (result === "fail") throw plain(message, "Error");
+    if (result === "fail") throw messageOnly(message);
     if (result === "skip") throw SKIP;
   }
 

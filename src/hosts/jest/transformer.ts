@@ -1,6 +1,6 @@
 import { compileFunction } from "node:vm";
 import { createJiti } from "jiti";
-import { plain } from "../plain-error.js";
+import { messageOnly } from "./errors.js";
 
 const TYPESCRIPT = /\.[cm]?tsx?$/;
 /** For a file that does not parse, jiti returns code that only notes the error. Run, that would drop its tests. */
@@ -28,6 +28,6 @@ export default {
     const failure = FAILURE.exec(code)?.[1];
     if (failure === undefined) return { code };
     const { line, message } = JSON.parse(failure) as { line: number; message: string };
-    throw plain(`${filename}:${line} does not parse: ${message.trim()}`, "SyntaxError");
+    throw messageOnly(`${filename}:${line} does not parse: ${message.trim()}`, "SyntaxError");
   },
 };
