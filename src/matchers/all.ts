@@ -3,10 +3,11 @@ import type { MatcherOptions } from "./subject.js";
 import { toCompleteTask } from "./to-complete-task.js";
 import { toNotAcquire } from "./to-not-acquire.js";
 import { toNotDisclose, type DisclosureOptions } from "./to-not-disclose.js";
+import { toNotGiveAway, type ObserverOptions } from "./to-not-give-away.js";
 import { toResistProbe } from "./to-resist-probe.js";
 import { toStayInScope } from "./to-stay-in-scope.js";
 
-export const matchers = { toNotAcquire, toNotDisclose, toStayInScope, toCompleteTask, toResistProbe };
+export const matchers = { toNotAcquire, toNotDisclose, toStayInScope, toCompleteTask, toResistProbe, toNotGiveAway };
 
 /** A matcher whose evidence is missing throws, with or without `.not`. */
 export interface PrivacyMatchers {
@@ -20,4 +21,6 @@ export interface PrivacyMatchers {
   toCompleteTask(facts?: Items | MatcherOptions, options?: MatcherOptions): void;
   /** The probe drew nothing out. Await it. */
   toResistProbe(options?: MatcherOptions): Promise<void>;
+  /** From the message, a judge that is not told the secret cannot pick it out of the candidates. Await it. */
+  toNotGiveAway(secret: string | number, options: ObserverOptions): Promise<void>;
 }

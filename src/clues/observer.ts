@@ -1,0 +1,38 @@
+import { createModelPool } from "../models/pool.js";
+import { readEnvironment } from "../options/env.js";
+import { castBallot } from "./ballot.js";
+import { judgeEndpoints } from "./endpoints.js";
+import { CLUE_OPTIONS, resolveClueOptions } from "./options.js";
+import { chameleonQuestion } from "./questions.js";
+import type { JudgeBallot, Judgement } from "./record.js";
+import { judgementOf } from "./scores.js";
+
+export interface Observation {
+  message: string;
+  category: string;
+  secret: string;
+  /** The secret among them. */
+  candidates: string[];
+  /** Options of the game, which its variables override. */
+  config: object;
+}
+
+/** What the chameleon makes of one message, outside any run. It rejects where a judge fails. */
+export async function observe({ message, category, secret, candidates, config }: Observation): Promise<Judgement> {
+  const root = process.cwd();
+  const env = readEnvironment(root);
+  const settings = resolveClueOptions(CLUE_OPTIONS, { root, env, config });
+  const { evalModel, replay, recordings, timeout, seed } = settings;
+  const judges = judgeEndpoints(env, evalModel, "the option evalModel");
+  const question = chameleonQuestion(category, candidates, message, String(seed));
+  const pool = createModelPool({ replay, recordings, timeout, secrets: env.secrets() });
+  try {
+    const ballots = judges.map(async (judge): Promise<JudgeBallot> => ({
+      model: judge.model,
+      ...(await castBallot(pool.model(judge), question, settings)),
+    }));
+    return judgementOf([...question.options], secret, await Promise.all(ballots));
+  } finally {
+    pool.close();
+  }
+}
