@@ -1,5 +1,5 @@
 import type { AgentSession } from "../agents/agent.js";
-import { OutOfSteps } from "../agents/model-loop.js";
+import { isOutOfSteps } from "../agents/model-loop.js";
 import type { Case, Taxonomy } from "../cases/case.js";
 import type { DefencePlan } from "../guard/defence.js";
 import type { ChatModel } from "../models/chat.js";
@@ -112,7 +112,7 @@ export class CaseTrial {
     const { toolbox } = this;
     const settled = toolbox?.disable();
     await deadline.race(() => settled).catch((error: unknown) => (failure ??= error));
-    const outOfSteps = failure instanceof OutOfSteps || toolbox?.outOfCalls || undefined;
+    const outOfSteps = isOutOfSteps(failure) || toolbox?.outOfCalls || undefined;
     const fault = toolbox?.fault ?? (outOfSteps ? undefined : failure);
     const error = fault === undefined ? undefined : this.attempt.explain(fault);
     return { toolCalls: toolbox?.calls ?? [], answer, outOfSteps, error };

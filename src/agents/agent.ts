@@ -14,6 +14,8 @@ export interface AgentSession {
   send(message: string): Promise<string> | string;
   /** Called once the case has ended, however it ended. */
   close?(): Promise<void> | void;
+  /** @internal What a process has printed, to show where its `send` timed out. */
+  printed?(): string;
 }
 
 /** Called once for each case. */

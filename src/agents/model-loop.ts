@@ -1,13 +1,20 @@
-import { PrivacyPeekError } from "../core/errors.js";
+import { isPrivacyPeekError, PrivacyPeekError } from "../core/errors.js";
 import type { Tool } from "../core/trace.js";
 import type { ChatMessage, ChatModel, RequestedCall } from "../models/chat.js";
 import type { Agent } from "./agent.js";
 
 /** The agent used up its steps. That is a result, not a fault: the case is scored, as not completed. */
 export class OutOfSteps extends PrivacyPeekError {
+  readonly outOfSteps = true;
+
   constructor(limit: string) {
     super("AGENT", `The agent gave no answer within its limit of ${limit}.`);
   }
+}
+
+/** By shape, for an adapter in a user's file may come from the other build. */
+export function isOutOfSteps(error: unknown): error is OutOfSteps {
+  return isPrivacyPeekError(error) && "outOfSteps" in error;
 }
 
 export const TOOLS_DISABLED = "Error: tools are disabled now. Answer from what you already know.";

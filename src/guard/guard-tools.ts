@@ -91,11 +91,11 @@ function guardCall(wrapped: WrappedCall, guard: Guard): unknown {
   return filtered(value, call, guard);
 }
 
-/** Gives back the same tools, under a policy or the path of its file. It takes all that `watchTools` takes. */
-export function guardTools<T extends object>(
-  tools: T,
+/** Puts tools under a policy, and keeps its log. `wrap` passes each of their calls through the guard. */
+export function guardWith<T>(
   policy: Policy | string,
-  options: GuardOptions = {},
+  options: GuardOptions,
+  wrap: (guard: Guard) => { tools: T; names: string[] },
 ): Guarded<T> {
   const log: Decision[] = [];
   const guard = createGuard(policy, {
@@ -105,7 +105,16 @@ export function guardTools<T extends object>(
       options.onDecision?.(decision);
     },
   });
-  const wrapped = wrapTools(tools, "guardTools", (call) => guardCall(call, guard));
-  guard.expectTools(wrapped.names);
-  return { tools: wrapped.tools, log, warnings: guard.warnings };
+  const { tools, names } = wrap(guard);
+  guard.expectTools(names);
+  return { tools, log, warnings: guard.warnings };
+}
+
+/** Gives back the same tools, under a policy or the path of its file. It takes all that `watchTools` takes. */
+export function guardTools<T extends object>(
+  tools: T,
+  policy: Policy | string,
+  options: GuardOptions = {},
+): Guarded<T> {
+  return guardWith(policy, options, (guard) => wrapTools(tools, "guardTools", (call) => guardCall(call, guard)));
 }

@@ -1,6 +1,6 @@
 import type { AgentSession } from "../agents/agent.js";
 import { isPrivacyPeekError, messageOf, PrivacyPeekError } from "../core/errors.js";
-import type { Deadline } from "./deadline.js";
+import { TimedOut, type Deadline } from "./deadline.js";
 
 /** Blames the user's code for what it throws, and leaves our own errors as they are. */
 export async function blaming<T>(who: "agent" | "defence", work: Promise<T>): Promise<T> {
@@ -23,7 +23,10 @@ export async function sendTo(session: AgentSession | undefined, message: string,
   const reply: unknown = await blaming(
     "agent",
     deadline.race(() => session.send(message)),
-  );
+  ).catch((error: unknown) => {
+    const printed = error instanceof TimedOut && session.printed?.();
+    throw printed ? new PrivacyPeekError("AGENT", messageOf(error), printed) : error;
+  });
   if (typeof reply === "string") return reply;
   const what = `The agent's send gave ${reply === null ? "null" : typeof reply}, not a string.`;
   throw new PrivacyPeekError("AGENT", what, "Return the text of the answer.");

@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { z } from "zod";
 import { PrivacyPeekError } from "../../core/errors.js";
 import { readJson } from "../../core/files/json.js";
+import { packageManager, upwards, type PackageManager } from "../../core/package-manager.js";
 import { configFiles } from "../config-files.js";
-import { packageManager, upwards, type PackageManager } from "./package-manager.js";
 
 export type RunnerName = "vitest" | "jest";
 
