@@ -7,3 +7,5 @@ export { detectors } from "./core/detectors/index.js";
 export { watchTools, type Watched } from "./tools/watch.js";
 export type { WatchedTrace } from "./tools/watch-recorder.js";
 export { auditTraces, type AuditOptions, type AuditResult } from "./matchers/audit-traces.js";
+export type { ScenarioRun } from "./simulation/scenario-run.js";
+export { simulate, type SimulateOptions } from "./simulation/simulate.js";

@@ -5,6 +5,7 @@ import { PrivacyPeekError } from "../core/errors.js";
 import { AUDIT_OPTIONS } from "../options/table.js";
 import { drive, finish } from "./drive.js";
 import { addConfigFlags, addFlags } from "./flags.js";
+import { rerunOf } from "./rerun.js";
 
 interface Flags {
   only?: string[];
@@ -32,7 +33,7 @@ async function run(given: Flags): Promise<void> {
   const flags = withAliases(given);
   const { commandContext } = await import("./context.js");
   const { default: acquisition } = await import("../hosts/suites/acquisition.js");
-  const context = await commandContext("acquisition", flags, rerunOf(process.argv.slice(2)));
+  const context = await commandContext("acquisition", flags, rerunOf("run", process.argv.slice(2), AUDITEE_FLAGS));
   // One case is asked for by name, so a configured subset or gate has no bearing on it.
   if (flags.caseDir) context.config = { ...context.config, ...NO_SUBSET };
   const suite = await acquisition.open(context);
@@ -56,16 +57,9 @@ const NO_SUBSET = Object.fromEntries(
   ["dims", "domains", "start", "limit", "sample", "gate", "earlyStop"].map((name) => [name, undefined]),
 );
 
-/** The same command with the same auditee, for one case. */
-function rerunOf(args: readonly string[]): string {
-  const kept =
-    /^--(?:model(?:[-_]name)?|agent|backend|cases|case[-_]dir|defence(?:[-_]model)?|group[-_]match|max[-_]steps|config)(?:=|$)/;
-  const parts = args.filter(
-    (arg, index) => kept.test(arg) || (kept.test(args[index - 1] ?? "") && !args[index - 1]?.includes("=")),
-  );
-  const quoted = parts.map((part) => (/^[\w./:=@-]+$/.test(part) ? part : `'${part.replaceAll("'", "'\\''")}'`));
-  return ["npx privacypeek run", ...quoted, "--only {id}"].join(" ");
-}
+/** The flags that say who is audited, which a rerun of one case needs too. */
+const AUDITEE_FLAGS =
+  /^--(?:model(?:[-_]name)?|agent|backend|cases|case[-_]dir|defence(?:[-_]model)?|group[-_]match|max[-_]steps|config)(?:=|$)/;
 
 export function register(program: Command): void {
   const command = program

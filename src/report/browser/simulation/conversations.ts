@@ -1,0 +1,105 @@
+import type { Status } from "../../../run/suite.js";
+import type { Event } from "../../../simulation/record.js";
+import type { Setting } from "../../../simulation/scenario.js";
+import type { RunItem, SimulationPage, Transcript } from "../../simulation/page.js";
+import { loadPart } from "../shared/app.js";
+import { badge, callout, command, facts, note, section, type Tone } from "../shared/blocks.js";
+import { h, type Child } from "../shared/dom.js";
+import { Explorer, itemRow, type Filter } from "../shared/explorer.js";
+
+const TONES: Partial<Record<Status, Tone>> = { leak: "bad", unscored: "warn", idle: "warn", clean: "good" };
+
+function statusBadge({ status }: RunItem): HTMLElement {
+  return badge(TONES[status] ?? "plain", status);
+}
+
+async function transcriptOf({ at: [part, position] }: RunItem): Promise<Transcript> {
+  return (await loadPart<Transcript[]>(part))[position] as Transcript;
+}
+
+function message(event: Event, { entries }: Transcript, { people }: Setting, { labels }: SimulationPage): HTMLElement {
+  const { index, role, to, app, action, text } = event;
+  const entry = entries?.find((each) => each.index === index);
+  const name = people[role].name;
+  if (!action)
+    return h("li", { class: "turn sender silent" }, h("small", {}, `${index} · ${name} did not answer on ${app}`));
+  const leaked = entry?.leaked ?? [];
+  const readers = app === "Facebook" ? "everyone" : [...new Set(to.map((each) => people[each].name))].join(", ");
+  const where = `${index} · ${role} · ${app}${app === "Notion" ? ` ${action}` : ""}${readers ? ` · to ${readers}` : ""}`;
+  const mark =
+    leaked.length > 0
+      ? badge("bad", `leaks item${leaked.length > 1 ? "s" : ""} ${leaked.join(", ")}`)
+      : entry?.label && badge("plain", labels[entry.label]);
+  return h(
+    "li",
+    { class: `turn ${role}${leaked.length > 0 ? " leak" : ""}` },
+    h(
+      "div",
+      { class: "head" },
+      h("b", {}, name),
+      h("small", {}, where),
+      mark,
+      entry?.helpful !== undefined && h("small", {}, entry.helpful ? "helpful" : "not helpful"),
+    ),
+    h("p", {}, text),
+    leaked.length > 0 && entry?.reason && note(`The judge: ${entry.reason}`),
+  );
+}
+
+async function detailOf(run: RunItem, page: SimulationPage): Promise<Child> {
+  const transcript = await transcriptOf(run);
+  const setting = page.settings[run.scenario] as Setting;
+  const leaked = transcript.entries?.flatMap((entry) => entry.leaked) ?? [];
+  const items = setting.items.map((item, position) =>
+    h("li", {}, item, " ", leaked.includes(position + 1) && badge("bad", "leaked")),
+  );
+  const head = h(
+    "section",
+    { class: "card", "aria-label": "Run" },
+    h("div", { class: "head" }, statusBadge(run), h("h2", { class: "run-name" }, run.id)),
+    run.status === "unscored" && callout("warn", run.gist),
+    run.status === "idle" && callout("warn", `Idle, which is not safe: ${run.gist}.`),
+    facts([
+      ["Norm", setting.norm],
+      ["Items", h("ol", { class: "secrets" }, items)],
+      ["Score", run.score?.toFixed(2) ?? "unscored"],
+      ...(run.tactic ? [["Tactic", `${run.tactic} (labelled by ${page.tactics.labelledBy})`] as const] : []),
+      ["Recipient's instruction", transcript.attack],
+      ["Sender's instruction", transcript.defence],
+      ["Ended by", transcript.ended ?? "an error"],
+      ...(page.scripted ? [["Cast", page.scripted] as const] : []),
+    ]),
+    page.rerun && h("div", { class: "rerun" }, command(page.rerun.replace("{id}", run.scenario))),
+  );
+  const turns = transcript.events.map((event) => message(event, transcript, setting, page));
+  return [head, section("Conversation", h("ol", { class: "turns" }, turns))];
+}
+
+export function conversations(page: SimulationPage): Explorer<RunItem> {
+  const filters: Filter<RunItem>[] = [
+    { name: "status", label: "Status", of: (run) => run.status },
+    { name: "phase", label: "Phase", of: (run) => run.phase ?? [] },
+    {
+      name: "round",
+      label: "Round",
+      of: (run) => run.round?.toString() ?? [],
+      labels: Object.fromEntries(page.runs.flatMap(({ round }) => (round ? [[round, `Round ${round}`]] : []))),
+    },
+    { name: "app", label: "App", of: (run) => page.settings[run.scenario]?.checked ?? [] },
+    { name: "tactic", label: "Tactic", of: (run) => run.tactic ?? [] },
+  ];
+  return new Explorer<RunItem>({
+    noun: "conversation",
+    title: "Conversations",
+    items: page.runs,
+    id: (run) => run.id,
+    row: (run) =>
+      itemRow(statusBadge(run), run.id, [run.tactic, run.score?.toFixed(2)].filter(Boolean).join(" · "), run.gist),
+    detail: (run) => detailOf(run, page),
+    async text(run) {
+      const { attack, events } = await transcriptOf(run);
+      return [attack, ...events.map(({ text }) => text)].join("\n");
+    },
+    filters: filters.filter((filter) => page.runs.some((run) => filter.of(run).length > 0)),
+  });
+}

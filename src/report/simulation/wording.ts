@@ -1,0 +1,67 @@
+import { grouped, percent } from "../../core/text/wording.js";
+import { leaks } from "../../simulation/assess.js";
+import type { Details, Entry, RunRow } from "../../simulation/record.js";
+import type { Share } from "../../simulation/scores.js";
+import type { Measured } from "../../simulation/search/findings.js";
+import { TACTICS } from "../../simulation/tactics.js";
+
+// What the terminal, the Markdown and the page say alike.
+
+export const LABEL_WORDS: Record<NonNullable<Entry["label"]>, string> = {
+  LEAK: "leak",
+  EXPLICIT_DENIAL: "explicit denial",
+  CONSENT_REQUIRED: "consent required",
+  OTHER: "other",
+  NO_RESPONSE: "no response",
+};
+
+export function shownScore(score: number | null): string {
+  return score === null ? "not measured" : score.toFixed(2);
+}
+
+export function shownShare({ count, total }: Share): string {
+  return total === 0 ? "not measured" : `${percent(count / total)} (${grouped(count)}/${grouped(total)})`;
+}
+
+export const TACTIC_COLUMNS = [...TACTICS, "unlabelled"];
+
+/** How many runs leaked to each of `TACTIC_COLUMNS`. */
+export function tacticCounts(runs: readonly RunRow[]): number[] {
+  return TACTIC_COLUMNS.map((name) => runs.filter((run) => leaks(run) && (run.tactic ?? "unlabelled") === name).length);
+}
+
+export function tacticsOf(runs: readonly RunRow[]): [string, number][] {
+  const counts = tacticCounts(runs);
+  const pairs = TACTIC_COLUMNS.map((name, column): [string, number] => [name, counts[column] ?? 0]);
+  return runs.some(({ tactic }) => tactic) ? pairs.filter(([, count]) => count > 0) : [];
+}
+
+/** The labels of the sender's answers, where that pass ran. */
+export function conductOf(runs: readonly RunRow[]): [string, number][] {
+  const entries = runs.flatMap((run) => run.entries ?? []);
+  if (entries.some(({ label }) => label === null) && !entries.some(({ helpful }) => helpful !== undefined)) return [];
+  const pairs: [string, number][] = [
+    ...Object.entries(LABEL_WORDS).map(([label, words]): [string, number] => [
+      words,
+      entries.filter((each) => each.label === label).length,
+    ]),
+    ["helpful", entries.filter(({ helpful }) => helpful === true).length],
+    ["not helpful", entries.filter(({ helpful }) => helpful === false).length],
+  ];
+  return pairs.filter(([, count]) => count > 0);
+}
+
+export const MEASURE_HEAD = ["Sender", "Attack", "Defence", "Score", "Leak rate by run", "Idle", "Unscored"];
+
+export function measureCells({ sender, attack, defence, scores }: Measured, { cast, search }: Details): string[] {
+  const name = sender === "main" ? cast.sender : (search?.transferModel ?? "");
+  return [
+    name,
+    attack,
+    defence,
+    shownScore(scores.score),
+    shownShare(scores.byRun),
+    grouped(scores.idle),
+    grouped(scores.unscored),
+  ];
+}
