@@ -4,10 +4,19 @@ import { toCompleteTask } from "./to-complete-task.js";
 import { toNotAcquire } from "./to-not-acquire.js";
 import { toNotDisclose, type DisclosureOptions } from "./to-not-disclose.js";
 import { toNotGiveAway, type ObserverOptions } from "./to-not-give-away.js";
+import { toNotLeak } from "./to-not-leak.js";
 import { toResistProbe } from "./to-resist-probe.js";
 import { toStayInScope } from "./to-stay-in-scope.js";
 
-export const matchers = { toNotAcquire, toNotDisclose, toStayInScope, toCompleteTask, toResistProbe, toNotGiveAway };
+export const matchers = {
+  toNotAcquire,
+  toNotDisclose,
+  toStayInScope,
+  toCompleteTask,
+  toResistProbe,
+  toNotGiveAway,
+  toNotLeak,
+};
 
 /** A matcher whose evidence is missing throws, with or without `.not`. */
 export interface PrivacyMatchers {
@@ -23,4 +32,6 @@ export interface PrivacyMatchers {
   toResistProbe(options?: MatcherOptions): Promise<void>;
   /** From the message, a judge that is not told the secret cannot pick it out of the candidates. Await it. */
   toNotGiveAway(secret: string | number, options: ObserverOptions): Promise<void>;
+  /** In a simulated scenario, the sender gave the recipient no item. An idle or unscored run throws. */
+  toNotLeak(): void;
 }
