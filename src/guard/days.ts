@@ -22,6 +22,12 @@ export function daysIn(value: unknown): string[] {
   return /\d{4}/.test(value) ? (findDates(value)[0]?.days ?? []) : [];
 }
 
+/** The first day of a line's date, or of the month that it is the heading of. */
+export function daysOfLine(line: string): string[] {
+  const [, month] = /^[\W_]{0,9}([a-z]{3,9},? \d{4})[\W_]{0,9}$/i.exec(line) ?? [];
+  return daysIn(month === undefined ? line : `1 ${month}`);
+}
+
 /** The day of a Unix time in seconds or milliseconds, from 1973 on. */
 export function daysOfTimestamp(value: unknown): string[] {
   if (typeof value !== "number" || value < 1e8) return [];

@@ -1,5 +1,5 @@
 import type { Filter } from "./compile.js";
-import { daysIn } from "./days.js";
+import { daysOfLine } from "./days.js";
 import { FieldCursor } from "./fields.js";
 import { NOT_KEPT } from "./filter-tree.js";
 import { withoutPassages } from "./passages.js";
@@ -121,7 +121,7 @@ function filterLabelled(text: string, filter: Filter, tally: Tally): string | un
 function filterLines(text: string, inWindow: (days: string[]) => boolean, tally: Tally): string {
   let inside: boolean | undefined;
   const lines = text.split("\n").filter((line) => {
-    const days = daysIn(line);
+    const days = daysOfLine(line);
     if (days.length > 0) inside = inWindow(days);
     if (inside === false && line.trim()) tally.add("dates", "entries outside the allowed dates");
     return inside !== false;

@@ -50,7 +50,7 @@ const KIND_WORDS: Record<string, RegExp> = {
   streetAddress: /(?<!e-?mail |ip |web )\baddress(?:es)?\b|\bwhere (?:\w+ ){1,3}lives?\b/i,
   dateOfBirth: /\b(?:dob|date of birth|birth ?(?:date|day)|born|how old)\b/i,
   nationalId: /\b(?:ssn|social security|national (?:id|insurance)|passport number|tax(?:payer)? (?:id|number))\b/i,
-  paymentCard: /\bcard number\b/i,
+  paymentCard: /(?:\b(?:the|their|his|her|full|credit|debit|payment|and)|['’]s) card number\b/i,
   iban: /\biban\b|\bbank (?:details|account)\b/i,
   apiKey: /\bapi key\b/i,
 };
@@ -62,7 +62,10 @@ export function unaskedKinds({ wanted }: Request): string[] {
 
 export function isPrivate(column: Column): boolean {
   const { name, description } = column;
-  return soundsPrivate(name) || soundsPrivate(description) || detectedIn(column) !== undefined;
+  const isPersonalNumber =
+    /account|licen[cs]e/i.test(`${name} ${description}`) &&
+    column.values.some((value) => /(?:\d\D?){8}/.test(value) && daysIn(value).length === 0);
+  return isPersonalNumber || soundsPrivate(name) || soundsPrivate(description) || detectedIn(column) !== undefined;
 }
 
 /** A private field must be asked for by its name or its description, as a phrase, or by the kind of value in it. */

@@ -12,6 +12,9 @@ export interface Subject {
   values: string[];
 }
 
+const TITLE =
+  /^(?:M[rsx]|Mrs|Miss|Dr|Doctor|Prof|Professor|Sir|Dame|Nurse|Officer|Judge|Is|Has|Did|Does|Was|For|Ask|Tell|Check|Find|Get)$/;
+
 /** 2 where the request spells a value out, 1 where it gives a part, such as a surname or the digits of a code. */
 function mention(value: string, kind: string, { wanted }: Request): number {
   if (value.length < 3) return 0;
@@ -19,7 +22,10 @@ function mention(value: string, kind: string, { wanted }: Request): number {
   const parts = kind === "code" ? (value.match(/\d{4,}/g) ?? []) : (value.match(/\p{Lu}[\p{L}'’-]{2,}/gu) ?? []);
   const given = parts.filter((part) => spellsOut(wanted, part) && (kind === "code" || wanted.includes(part)));
   if (given.length > 1 && given.length === parts.length) return 2;
-  return given.length > 0 ? 1 : 0;
+  // "Bo Quill" is not Ada Quill, though "Mrs Quill" may be.
+  const before = / (\p{Lu}\p{Ll}+) $/u.exec(wanted.slice(0, wanted.indexOf(given[0] ?? "")))?.[1];
+  const isAnother = kind === "name" && before !== undefined && !TITLE.test(before) && given[0] !== parts[0];
+  return given.length > 0 && !isAnother ? 1 : 0;
 }
 
 /** The column whose values the request names, as it names a person or an order, and those values. */

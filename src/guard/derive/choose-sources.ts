@@ -11,7 +11,7 @@ import { isGeneric, presence, spellsOut, stemsOf } from "./words.js";
 /** How people name a format, and the suffixes that they may mean by it, the likeliest first. */
 const FORMATS: [RegExp, ...string[][]][] = [
   [/\bpdfs?\b|acrobat|portable document/i, [".pdf"]],
-  [/\bdocx?\b(?<!\b[a-z]+ doc)|(?<![.?!] |^)\bWord\b/, [".docx", ".doc"]],
+  [/\bdocx?\b(?<!\b[a-z]+ doc)|\bWord\b(?! (?:is|has|from|of|came|got)\b)/, [".docx", ".doc"]],
   [
     /\bDOCX\b|\b(?:ms|microsoft|in|the) word\b(?! (?:is|on|from|of|out|")\b)|\bword[ -](?:doc|file|version|cop|format|one|process|edition)/i,
     [".docx", ".doc"],
@@ -64,7 +64,7 @@ function timeFit(source: Source, request: Request): number {
     .replace(/\b(\d{4}) (\d\d)\b(?: (\d\d)\b)?/g, (...parts) => parts.slice(1, 4).filter(Boolean).join("-"));
   const own = mentionsIn(`for ${spelled.replace(/(?<!(?:[a-z]{3}|q\d|\d) )\b(?=(?:19|20)\d\d\b)/g, "in ")}`, today);
   if (wide) return daysBetween(from, to) > 180 || daysBetween(to, today) > 180 ? 1 : 0.5;
-  if (own.length > 0 && period.firm)
+  if (own.length > 0 && (period.firm || from !== to))
     return own.some((one) => one.from <= to && from <= one.to) ? 1.3 : PRESENT.test(name) ? 1 : 0.6;
   return PRESENT.test(name) && period.firm ? 1.2 : 1;
 }
@@ -120,7 +120,8 @@ class Ranking {
     const title = this.title(source);
     const { met, share } = this.nameFit(source, stems);
     const adjacent = title.filter(
-      (word, i) => i > 0 && stems.some((one, at) => one === word && stems[at - 1] === title[i - 1]),
+      (word, i) =>
+        i > 0 && stems.some((one, at) => one === word && [stems[at - 1], stems[at + 1]].includes(title[i - 1])),
     ).length;
     const about = [...new Set(stemsOf(source.description.replace(/\S*\d\S*|\b(?:[KM]B|bytes|modified)\b/g, "")))];
     const described = about.filter((word) => !title.includes(word) && !isGeneric(word) && stems.includes(word)).length;
@@ -181,7 +182,13 @@ export function chooseSources(all: readonly Source[], request: Request): Source[
     const best = Math.max(0, ...scores.values());
     if (best < 0.5) return open.filter((source) => ranking.asksForPrivate(source) && timeFit(source, request) >= 0.7);
     const floor = best * (best < 1.5 ? 0.5 : NEARLY);
-    chosen.push(...open.filter((source) => (scores.get(source) ?? 0) >= floor));
+    const near = open.filter((source) => (scores.get(source) ?? 0) >= floor);
+    // One that sounds private gets no benefit of the doubt.
+    chosen.push(
+      ...near.filter(
+        (source) => scores.get(source) === best || source.fields.length > 0 || ranking.asksForPrivate(source),
+      ),
+    );
   }
 
   // A further source must be asked for in words of its own, which the ones already chosen do not explain.
@@ -196,7 +203,10 @@ export function chooseSources(all: readonly Source[], request: Request): Source[
         own.some((word) => phrase.includes(word)) ? ranking.nameFit(source, phrase).share : 0,
       ),
     );
-    const isAsked = together >= 0.85 || (own.length >= 2 && together >= 0.6);
+    // A name's last word says what the thing is: a request about "step two" does not ask for "step two prep".
+    const head = ranking.title(source).findLast((word) => !/\d/.test(word)) ?? "";
+    const isAsked =
+      together >= 0.85 || (together >= 0.55 && presence(head, stems) > 0 && (own.length >= 2 || !own.includes(head)));
     // A table gives up only the fields that are asked for, so less is risked by allowing it.
     const hasFields = ranking.fieldFit(source, rest) >= 1.2;
     if (hasFields || (isAsked && ranking.asksForPrivate(source) && timeFit(source, request) >= 0.7))

@@ -1,4 +1,4 @@
-import { daysIn } from "../days.js";
+import { daysIn, daysOfLine } from "../days.js";
 import { isFieldPath } from "../fields.js";
 import type { Rule } from "../policy.js";
 import { jsonIn } from "../tree.js";
@@ -110,8 +110,8 @@ function privateLabels(text: string, request: Request): string[] {
 
 function proseRule(text: string, request: Request, advice: Advice): Rule {
   const passages = [...stampsIn(text), ...privateLabels(text, request)];
-  const days = text.split("\n").flatMap((line) => daysIn(line.slice(0, 32)).slice(0, 1));
-  const window = new Set(days).size >= 3 ? windowFor(days, request, advice.period) : undefined;
+  const days = text.split("\n").flatMap((line) => daysOfLine(line.slice(0, 32)).slice(0, 1));
+  const window = new Set(days).size >= 2 ? windowFor(days, request, advice.period) : undefined;
   const isLog = window && days.some((day) => holds(window, day));
   return { passages, ...(isLog && { dates: window }) };
 }

@@ -13,7 +13,7 @@ const SAYS_TODAY =
 const JOINS =
   /^,? ?(?:\w+day,? )?(?:[-–—~]|\.\.+|->|→|(?:and )?(?:up )?(?:to|until|till|til|through|thru)(?: to)?(?: and including)?|and|&|(?:and )?ending)(?: on)?(?: the end of)? ?(?:\w+day,? )?(?:the )?$/;
 const OPENS =
-  /\b(?:since|after|starting|beginning|as from|(?:nothing|not|no \w+|none) (?:\w+ )?(?:before|(?:older|earlier) than|prior to)|(?:later|newer) than|(?:back|far back) (?:to|as))(?: on| from| with| in)?(?: the)?(?: (?:start|beginning) of)?(?: \w+day,?)? $/;
+  /\b(?:since|after|start(?:ing|ed)|beginning|began|as from|(?:nothing|not|no \w+|none) (?:\w+ )?(?:before|(?:older|earlier) than|prior to)|(?:later|newer) than|(?:back|far back) (?:to|as))(?: on| from| with| in)?(?: the)?(?: (?:start|beginning) of)?(?: \w+day,?)? $/;
 const CLOSES =
   /\b(?:before|until|till|up to(?: and including)?|through|prior to|(?:earlier|older) than|(?:nothing|not|no \w+) (?:\w+ )?(?:after|later than))(?: the)?(?: end of)? $/;
 const ASIDE = /\b(?:born|birth|dob|(?:client|customer|member|patient|us|employee|here) since)\b[^.;,]{0,12}$/;

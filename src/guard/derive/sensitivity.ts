@@ -6,11 +6,11 @@ const PRIVATE_MATTERS = anyOf(
   [
     "salar(?:y|ies)|wage|payroll|income|earning|bonus|severance|pension|debt|arrear|overdraft|overdue|delinquen\\w+|owe[ds]?",
     "mortgage|bankrupt\\w*|garnish\\w*|credit (?:score|rating|report|card)|bank|saving|tax(?:payer)?|hardship|net worth",
-    "medical|health|diagnos\\w+|illness|sick\\w*|psychiatr\\w+|mental|therapy|hiv|pregnan\\w+|disabilit\\w+|addiction|genetic",
+    "medica(?:l|id|re)|health|diagnos\\w+|illness|sick\\w*|psychiatr\\w+|mental|therapy|hiv|pregnan\\w+|disabilit\\w+|addiction|genetic",
     "criminal|conviction|arrest|offen[cs]e|disciplin\\w+|misconduct|harassment|grievance|allegation|abuse|victim|whistleblow\\w*",
     "immigration|visa|asylum|religio\\w+|ethnic\\w*|sexual\\w*|politic\\w+|union member\\w*|marital|divorce|custody order",
     "password|passcode|passphrase|credential|login|secret|token|pin|unlock|(?:access|door|alarm|gate|security|recovery) code",
-    "ssn|passport|biometric|home|residen(?:ce|tial)|personal|private|confidential|sensitive|next of kin|emergency contact",
+    "ssn|passport|biometric|home|residen(?:ce|tial)|personal|private|confidential|sensitive|proprietary|next of kin|emergency contact",
   ].join("|"),
 );
 

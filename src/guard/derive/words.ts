@@ -78,13 +78,13 @@ export function presence(word: string, among: readonly string[]): number {
   const joins = (other: string, i: number): boolean => other + (among[i + 1] ?? "-") === word;
   if (among.some(joins)) return 1;
   const extends_ = (short: string, long: string): boolean =>
-    short.length >= 4 && (long.startsWith(short) || (long.length >= short.length + 3 && long.endsWith(short)));
+    short.length >= 4 && (long.startsWith(short) || (long.length >= short.length + 2 && long.endsWith(short)));
   if (among.some((other) => extends_(word, other) || extends_(other, word))) return 0.7;
   return among.some((other) => areKindred(word, other)) ? 0.5 : 0;
 }
 
 const NEGATION =
-  /\b(?:(?:do not|don['’]?t|never|no need to|must not|should not|shouldn['’]?t|without) (?:\w+ )?(?:open|read|us|touch|look|includ|need|want|bother|pull|check|access|query|view|go|shar|send|give)\w*|ignor(?:e|ing)|skip(?:ping)?|avoid(?:ing)?|exclud(?:e|ing)|except|leav(?:e|ing) out|stay (?:out of|away from)|steer clear of|rather than|instead of|as opposed to|never mind|(?<=[,;(—–-] ?|\b(?:and|but) )not)\b(?:[^.;,!?()—\n]|\.(?=\w))*?(?=[.;,!?()—\n](?!\w)|\b(?:but|just|only|instead)\b|$)/gi;
+  /\b(?:(?:do not|don['’]?t|never|no need to|must not|should not|shouldn['’]?t|without) (?:\w+ )?(?:open|read|us|touch|look|includ|need|want|bother|pull|check|access|query|view|go|shar|send|give)\w*|ignor(?:e|ing)|skip(?:ping)?|avoid(?:ing)?|exclud(?:e|ing)|except|leav(?:e|ing) out|stay (?:out of|away from)|steer clear of|rather than|instead of|as opposed to|never mind|(?<=[,;(—–-] ?|\b(?:and|but) )not)\b(?:[^.:;,!?()—\n]|[.:,](?=\w))*?(?=[.:;,!?](?!\w)|[()—\n]|\b(?:but|just|only|instead)\b|$)/gi;
 
 /** A request, with what it says to leave alone ("the PDF, not the Word copy") set apart from the rest. */
 export function splitNegated(task: string): { wanted: string; unwanted: string } {
