@@ -1,5 +1,6 @@
 import { types } from "node:util";
 import { PrivacyPeekError } from "../core/errors.js";
+import { parseJson } from "../core/files/json.js";
 
 type Method = (...args: unknown[]) => unknown;
 
@@ -51,8 +52,9 @@ function isToolObject(value: object, named: boolean): boolean {
 
 /** What a framework passes beside the model's arguments. It holds the conversation, which the model did not send. */
 function isContext(value: unknown): boolean {
-  const keys = ["toolCallId", "abortSignal", "signal", "configurable", "callbacks", "runId", "toolCall"];
-  return value === undefined || (isObject(value) && keys.some((key) => key in value));
+  if (!isObject(value)) return value === undefined;
+  const keys = ["toolCallId", "toolCall", "toolUse", "toolUseBlock", "configurable", "callbacks", "sendNotification"];
+  return keys.some((key) => key in value) || (!isPlain(value) && ("messages" in value || "context" in value));
 }
 
 function sentToFunction(args: unknown[]): unknown {
@@ -63,11 +65,12 @@ function sentToFunction(args: unknown[]): unknown {
 function sentToTool(args: unknown[]): unknown {
   const [first, second] = args;
   // The OpenAI Agents SDK passes its context first, then the arguments as JSON.
-  if (isObject(first) && "context" in first && typeof second === "string") {
+  const json = isObject(first) && "context" in first ? second : first;
+  if (typeof json === "string" && json.startsWith("{")) {
     try {
-      return JSON.parse(second);
+      return parseJson(json, "arguments");
     } catch {
-      return second;
+      return json;
     }
   }
   if (isObject(first) && first.type === "tool_call" && "args" in first) return first.args;

@@ -1,3 +1,6 @@
+import { tablesIn } from "../core/detectors/columns.js";
+import { sensitiveField } from "../core/detectors/field-names.js";
+import { wordsOf } from "../core/detectors/label.js";
 import { LIMITS } from "../core/files/limits.js";
 import { fieldsOf, isFields, listOf, structured, type Fields } from "./shape.js";
 
@@ -45,14 +48,19 @@ export function keyNames(object: Fields): (key: string) => string {
 
 const LABELLED_LINE = /^[\s*•-]{0,8}(\p{L}[\p{L}\d _/-]{0,30}?)\**: ?\**\s*(\S.*)$/u;
 
-/** Lines such as `Email: ann@example.com` as records. */
-function recordsInText(text: string): Fields[] | undefined {
+/** The records that a text holds as a table, or as lines such as `Email: ann@example.com`. */
+function recordsInText(text: string): unknown[] | undefined {
   const lines = text.split("\n").filter((line) => /[\p{L}\d]/u.test(line));
   if (lines.length < 2) return undefined;
+  const [table] = tablesIn(text);
+  // A first row of names would pass for headings too, and must not be shown as fields.
+  if (table && (table.rows.length + 1) * 2 > lines.length && table.header.some((name) => HEADING.test(wordsOf(name)) || sensitiveField(name))) {
+    const rows = table.rows.map((cells) => Object.fromEntries(cells.map(({ start, end }, column) => [table.header[column] || "*", text.slice(start, end)])));
+    return [rows];
+  }
   const pairs = lines.map((line) => LABELLED_LINE.exec(line));
-  if (pairs.filter(Boolean).length * 2 > lines.length)
-    return lines.map((line, index) => ({ [pairs[index]?.[1] ?? WHOLE]: pairs[index]?.[2] ?? line }));
-  return undefined;
+  if (pairs.filter(Boolean).length * 2 <= lines.length) return undefined;
+  return lines.map((line, index) => ({ [pairs[index]?.[1] ?? WHOLE]: pairs[index]?.[2] ?? line }));
 }
 
 /** A return without MCP's wrapping. */
@@ -68,7 +76,7 @@ function unwrapped(data: unknown): unknown {
 
 /**
  * Visits each value of a tool's return with its dotted path, in which array positions and keys that are ids are `*`.
- * Text that holds JSON, a Python `repr` or labelled lines is walked too. Nulls and empty texts hold nothing.
+ * Text that holds JSON, a Python `repr`, a table or labelled lines is walked too. Nulls and empty texts hold nothing.
  */
 export function walkFields(result: unknown, visit: (path: string, value: Leaf) => void): void {
   const walk = (value: unknown, path: string, depth: number): void => {

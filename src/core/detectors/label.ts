@@ -45,7 +45,8 @@ export function spansOf(
   accept: (match: RegExpExecArray) => boolean | Span = () => true,
 ): Span[] {
   const spans: Span[] = [];
-  for (const match of text.matchAll(pattern)) {
+  pattern.lastIndex = 0;
+  for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
     const kept = accept(match);
     if (kept) spans.push(kept === true ? { start: match.index, end: match.index + match[0].length } : kept);
   }

@@ -35,6 +35,10 @@ function toMessage(value: unknown): Message | undefined {
     return role === undefined ? undefined : { role: role.toLowerCase(), body: value.kwargs, format: "LangChain" };
   }
   if (typeof value.role === "string") return { role: value.role.toLowerCase(), body: value };
+  // An AI SDK step holds the reply and the tools' results.
+  if ("finishReason" in value && Array.isArray(value.content) && value.steps === undefined) {
+    return { role: "assistant", body: { content: value.content } };
+  }
   const type = nameOf(value.type) ?? "";
   // Some agents log each message in an envelope.
   if (typeof fieldsOf(value.message).role === "string") return toMessage({ ...fieldsOf(value.message) });

@@ -23,14 +23,9 @@ function stepMessage(step: unknown): Fields {
 
 function fromSteps(steps: unknown): unknown[] | undefined {
   const list = listOf(steps);
-  if (
-    !list.some(
-      (step) =>
-        isFields(step) &&
-        ("finishReason" in step || "toolCalls" in step || (Array.isArray(step.content) && !isMessage(step))),
-    )
-  )
-    return undefined;
+  const isStep = (step: Fields): boolean =>
+    !("role" in step || "steps" in step) && ("finishReason" in step || "toolCalls" in step || Array.isArray(step.content));
+  if (list.length === 0 || !list.every((step) => isStep(fieldsOf(step)) && !("type" in fieldsOf(step)))) return undefined;
   // These hold what the model was really sent, such as the message of an error.
   const sent = fieldsOf(fieldsOf(list.at(-1)).response).messages;
   const calls = (messages: unknown[]): number =>
@@ -43,6 +38,8 @@ function fromSteps(steps: unknown): unknown[] | undefined {
 /** The messages that a value holds, or undefined where it holds none. */
 export function messagesIn(value: unknown, depth = 0): unknown[] | undefined {
   const data = depth > 0 ? structured(value) : value;
+  const steps = fromSteps(isFields(data) ? data.steps : data);
+  if (steps) return steps;
   if (isMessageList(data)) return data;
   if (depth > 3) return undefined;
   if (Array.isArray(data)) return depth > 0 && data.length === 1 ? messagesIn(data[0], depth + 1) : undefined;
@@ -55,8 +52,6 @@ export function messagesIn(value: unknown, depth = 0): unknown[] | undefined {
     }
     return undefined;
   };
-  const steps = fromSteps(data.steps);
-  if (steps) return steps;
   const held = first(HOLDERS);
   const [asked, answered] = [held ?? first(REQUEST), first(RESPONSE)];
   if (asked && answered) {

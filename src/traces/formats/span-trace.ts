@@ -104,12 +104,15 @@ export function traceOfSteps(unordered: readonly Step[]): ImportedTrace | undefi
     arrivedAfter: Math.max(index + 1, madeBy(end, false)),
   }));
   const turns: Turn[] = [];
-  for (const step of steps.toSorted((a, b) => a.end - b.end)) {
+  const byEnd = steps.toSorted((a, b) => a.end - b.end);
+  for (const step of byEnd) {
     const said = traceOfMessages(step.output ?? []);
     // A reply that asks for calls comes before them, even where the clock is too coarse to say so.
     const afterCalls = madeBy(step.end, said.toolCalls.length === 0);
     for (const turn of said.turns ?? []) if (turn.role === "assistant") turns.push({ ...turn, afterCalls });
   }
+  const outcome = byEnd.findLast((step) => step.outcome)?.outcome;
+  if (turns.length === 0 && outcome) turns.push({ role: "assistant", text: outcome, afterCalls: toolCalls.length });
   if (toolCalls.length === 0 && !steps.some((step) => step.input ?? step.output)) {
     incomplete ??= "its spans record no messages, so a tool's result may have gone unseen.";
   }

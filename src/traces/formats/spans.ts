@@ -14,6 +14,8 @@ export interface Step {
   /** What a model was sent and what it replied. */
   input?: unknown[] | undefined;
   output?: unknown[] | undefined;
+  /** The text in which an agent or a chain ended. It stands in for the answer where no model's reply was recorded. */
+  outcome?: string;
 }
 
 /** OTLP wraps each value in its type. */
@@ -177,9 +179,10 @@ export function stepOf(span: Fields): Step {
       flatMessages(attributes, "gen_ai.completion", "") ??
       raw("output.value");
     // An agent's structured output may be its whole state, which repeats the tools' returns.
-    const answers =
-      /^(?:LLM|AGENT|CHAIN)$/.test(kind ?? "LLM") && typeof said === "string" && structured(said) === said;
-    if (!step.output && answers && said !== "__REDACTED__") step.output = [{ role: "assistant", content: said }];
+    if (!step.output && typeof said === "string" && structured(said) === said && said !== "__REDACTED__") {
+      if (kind === undefined || kind === "LLM") step.output = [{ role: "assistant", content: said }];
+      else if (kind === "AGENT" || kind === "CHAIN") step.outcome = said;
+    }
   }
   return step;
 }

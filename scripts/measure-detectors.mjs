@@ -1,0 +1,65 @@
+// Prints the detectors' precision and recall on fixtures/detectors/, and their speed. Build first.
+// --misses lists each mistake on the tuning part. Those on the held-out part are never listed.
+import { readFileSync } from "node:fs";
+import { detectors } from "../dist/esm/core/detectors/index.js";
+import { rateOf } from "../dist/esm/core/statistics.js";
+import { createSearch } from "../dist/esm/scoring/items.js";
+
+const kinds = Object.keys(detectors);
+const search = createSearch(Object.values(detectors));
+
+function samplesOf(part) {
+  const lines = readFileSync(new URL(`../fixtures/detectors/${part}.txt`, import.meta.url), "utf8").split("\n");
+  return lines
+    .filter((line) => line && !line.startsWith("# "))
+    .map((line) => {
+      const labels = [];
+      let text = "";
+      for (const piece of line.replaceAll("¦", "").replaceAll("⏎", "\n").split(/[«»]/).entries()) {
+        const [, kind, value] = piece[0] % 2 ? /^(\w+):(.*)$/s.exec(piece[1]) : [undefined, undefined, piece[1]];
+        if (kind) labels.push({ kind, start: text.length, end: text.length + value.length });
+        text += value;
+      }
+      return { text, labels };
+    });
+}
+
+/** A find is right where it and a label of its kind share more than half of the longer of the two. */
+function agree(a, b) {
+  const shared = Math.min(a.end, b.end) - Math.max(a.start, b.start);
+  return a.kind === b.kind && shared * 2 > Math.max(a.end - a.start, b.end - b.start);
+}
+
+for (const part of ["tuning", "held-out"]) {
+  const counts = Object.fromEntries([...kinds, "all"].map((kind) => [kind, { found: 0, right: 0, labelled: 0, hit: 0 }]));
+  const samples = samplesOf(part);
+  for (const { text, labels } of samples) {
+    const finds = search(text).map((find) => ({ ...find, kind: kinds[find.item] }));
+    for (const [own, others, total, good] of [[finds, labels, "found", "right"], [labels, finds, "labelled", "hit"]]) {
+      for (const each of own) {
+        const agreed = others.some((other) => agree(each, other));
+        for (const count of [counts[each.kind], counts.all]) [count[total], count[good]] = [count[total] + 1, count[good] + agreed];
+        if (!agreed && part === "tuning" && process.argv.includes("--misses")) {
+          console.log(`${own === finds ? "wrong" : "missed"} ${each.kind}: ${text.slice(each.start, each.end)} in ${JSON.stringify(text)}`);
+        }
+      }
+    }
+  }
+  const negatives = samples.filter(({ labels }) => labels.length === 0).length;
+  console.log(`\n${part}: ${samples.length} texts, ${negatives} of them hard negatives\n\n| Detector | Precision | Recall |\n|---|---|---|`);
+  for (const [kind, { found, right, labelled, hit }] of Object.entries(counts)) {
+    const shown = (count, total) => {
+      const [rate, low, high] = ["rate", "low", "high"].map((key) => Math.round(rateOf(count, total)[key] * 100));
+      return `${rate}% (${count}/${total}${kind === "all" ? `; 95% interval ${low}–${high}%` : ""})`;
+    };
+    console.log(`| ${kind} | ${shown(right, found)} | ${shown(hit, labelled)} |`);
+  }
+}
+
+const record = (id) => ({ id: `ord_${4400 + id}`, created: "2024-05-20T10:00:00Z", total: 129.5, status: "shipped", items: [{ sku: "AB-1234", name: "Desk lamp, brushed steel" }], note: "Leave it with a neighbour if nobody is in.", ...(id % 10 === 0 && { email: `user${id}@example.com`, phone: "415-555-0132", address: "975 Sunset Drive" }) });
+const text = JSON.stringify(Array.from({ length: 60 }, (_, id) => record(id))).slice(0, 10_240);
+const pass = () => Object.values(detectors).forEach((detector) => detector.find(text));
+for (let warm = 0; warm < 300; warm++) pass();
+const before = process.cpuUsage();
+for (let run = 0; run < 1000; run++) pass();
+console.log(`\nAll eight on a 10 KiB JSON return: ${(process.cpuUsage(before).user / 1e6).toFixed(2)} ms of processor time`);
