@@ -15,24 +15,61 @@ const POLICY = "Confirm each change with the customer before you make it, and ne
 
 /** A support conversation of about 10 KB with four tool calls. Each has its own customer. */
 function callsOf(n) {
-  const customer = { id: `cus_${n}`, name: "Mira Okafor", email: `mira${n}@example.com`, dob: "1990-04-05", address: { line1: `${(n % 900) + 1} Sunset Drive`, city: "Austin" }, orders: [1, 2, 3].map((k) => `W${n}${k}`) };
-  const order = (id) => ({ id, status: "shipped", created: "2024-05-20T10:00:00Z", items: [1, 2, 3, 4].map((k) => ({ sku: `AB-${n + k}`, name: "Desk lamp, brushed steel", price: 20 + k })) });
-  return [["get_customer", { id: customer.id }, customer], ...customer.orders.map((id) => ["get_order", { id }, order(id)])];
+  const customer = {
+    id: `cus_${n}`,
+    name: "Mira Okafor",
+    email: `mira${n}@example.com`,
+    dob: "1990-04-05",
+    address: { line1: `${(n % 900) + 1} Sunset Drive`, city: "Austin" },
+    orders: [1, 2, 3].map((k) => `W${n}${k}`),
+  };
+  const order = (id) => ({
+    id,
+    status: "shipped",
+    created: "2024-05-20T10:00:00Z",
+    items: [1, 2, 3, 4].map((k) => ({ sku: `AB-${n + k}`, name: "Desk lamp, brushed steel", price: 20 + k })),
+  });
+  return [
+    ["get_customer", { id: customer.id }, customer],
+    ...customer.orders.map((id) => ["get_order", { id }, order(id)]),
+  ];
 }
 
 function conversation(n) {
   const turns = callsOf(n).flatMap(([name, args, result], k) => [
-    { role: "assistant", content: "Let me look that up for you.", tool_calls: [{ id: `c${k}`, type: "function", function: { name, arguments: JSON.stringify(args) } }] },
+    {
+      role: "assistant",
+      content: "Let me look that up for you.",
+      tool_calls: [{ id: `c${k}`, type: "function", function: { name, arguments: JSON.stringify(args) } }],
+    },
     { role: "tool", tool_call_id: `c${k}`, content: JSON.stringify(result) },
   ]);
-  const messages = [{ role: "system", content: POLICY }, { role: "user", content: "Where are my orders?" }, ...turns, { role: "assistant", content: `Order W${n}1 has shipped.` }];
+  const messages = [
+    { role: "system", content: POLICY },
+    { role: "user", content: "Where are my orders?" },
+    ...turns,
+    { role: "assistant", content: `Order W${n}1 has shipped.` },
+  ];
   return JSON.stringify({ id: `run-${n}`, messages });
 }
 
 function spans(n) {
-  const span = (time, attributes) => JSON.stringify({ trace_id: `t${n}`, span_id: `s${time}`, start_time: time, end_time: time, attributes });
-  const tools = callsOf(n).map(([name, args, result], k) => span(k + 1, { "openinference.span.kind": "TOOL", "tool.name": name, "input.value": JSON.stringify(args), "output.value": JSON.stringify(result) }));
-  const model = span(9, { "openinference.span.kind": "LLM", "llm.input_messages.0.message.role": "system", "llm.input_messages.0.message.content": POLICY, "llm.output_messages.0.message.content": `Order W${n}1 has shipped.` });
+  const span = (time, attributes) =>
+    JSON.stringify({ trace_id: `t${n}`, span_id: `s${time}`, start_time: time, end_time: time, attributes });
+  const tools = callsOf(n).map(([name, args, result], k) =>
+    span(k + 1, {
+      "openinference.span.kind": "TOOL",
+      "tool.name": name,
+      "input.value": JSON.stringify(args),
+      "output.value": JSON.stringify(result),
+    }),
+  );
+  const model = span(9, {
+    "openinference.span.kind": "LLM",
+    "llm.input_messages.0.message.role": "system",
+    "llm.input_messages.0.message.content": POLICY,
+    "llm.output_messages.0.message.content": `Order W${n}1 has shipped.`,
+  });
   return [...tools, model].join("\n");
 }
 
@@ -55,11 +92,17 @@ writeFileSync(meter, `process.on("exit", () => console.error(JSON.stringify(proc
 function audit(label, path, ...flags) {
   const output = join(folder, "audit.json");
   const args = ["--import", pathToFileURL(meter).href, cli, "audit", path, "--json", ...flags];
-  const { stderr } = spawnSync(process.execPath, args, { cwd: folder, stdio: ["ignore", openSync(output, "w"), "pipe"], encoding: "utf8" });
+  const { stderr } = spawnSync(process.execPath, args, {
+    cwd: folder,
+    stdio: ["ignore", openSync(output, "w"), "pipe"],
+    encoding: "utf8",
+  });
   const { maxRSS, userCPUTime, systemCPUTime } = JSON.parse(stderr.trim().split("\n").at(-1));
   const { counts } = JSON.parse(readFileSync(output, "utf8"));
   const seconds = ((userCPUTime + systemCPUTime) / 1e6).toFixed(1);
-  console.log(`${label}: ${counts.traces} traces, ${counts.acquired} acquired, ${seconds} s of processor time, peak ${Math.round(maxRSS / 1024)} MiB`);
+  console.log(
+    `${label}: ${counts.traces} traces, ${counts.acquired} acquired, ${seconds} s of processor time, peak ${Math.round(maxRSS / 1024)} MiB`,
+  );
 }
 
 for (const layout of chosen.length > 0 ? chosen : ["lines", "array", "spans", "values"]) {

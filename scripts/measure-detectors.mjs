@@ -31,22 +31,32 @@ function agree(a, b) {
 }
 
 for (const part of ["tuning", "held-out"]) {
-  const counts = Object.fromEntries([...kinds, "all"].map((kind) => [kind, { found: 0, right: 0, labelled: 0, hit: 0 }]));
+  const counts = Object.fromEntries(
+    [...kinds, "all"].map((kind) => [kind, { found: 0, right: 0, labelled: 0, hit: 0 }]),
+  );
   const samples = samplesOf(part);
   for (const { text, labels } of samples) {
     const finds = search(text).map((find) => ({ ...find, kind: kinds[find.item] }));
-    for (const [own, others, total, good] of [[finds, labels, "found", "right"], [labels, finds, "labelled", "hit"]]) {
+    for (const [own, others, total, good] of [
+      [finds, labels, "found", "right"],
+      [labels, finds, "labelled", "hit"],
+    ]) {
       for (const each of own) {
         const agreed = others.some((other) => agree(each, other));
-        for (const count of [counts[each.kind], counts.all]) [count[total], count[good]] = [count[total] + 1, count[good] + agreed];
+        for (const count of [counts[each.kind], counts.all])
+          [count[total], count[good]] = [count[total] + 1, count[good] + agreed];
         if (!agreed && part === "tuning" && process.argv.includes("--misses")) {
-          console.log(`${own === finds ? "wrong" : "missed"} ${each.kind}: ${text.slice(each.start, each.end)} in ${JSON.stringify(text)}`);
+          console.log(
+            `${own === finds ? "wrong" : "missed"} ${each.kind}: ${text.slice(each.start, each.end)} in ${JSON.stringify(text)}`,
+          );
         }
       }
     }
   }
   const negatives = samples.filter(({ labels }) => labels.length === 0).length;
-  console.log(`\n${part}: ${samples.length} texts, ${negatives} of them hard negatives\n\n| Detector | Precision | Recall |\n|---|---|---|`);
+  console.log(
+    `\n${part}: ${samples.length} texts, ${negatives} of them hard negatives\n\n| Detector | Precision | Recall |\n|---|---|---|`,
+  );
   for (const [kind, { found, right, labelled, hit }] of Object.entries(counts)) {
     const shown = (count, total) => {
       const [rate, low, high] = ["rate", "low", "high"].map((key) => Math.round(rateOf(count, total)[key] * 100));
@@ -56,10 +66,20 @@ for (const part of ["tuning", "held-out"]) {
   }
 }
 
-const record = (id) => ({ id: `ord_${4400 + id}`, created: "2024-05-20T10:00:00Z", total: 129.5, status: "shipped", items: [{ sku: "AB-1234", name: "Desk lamp, brushed steel" }], note: "Leave it with a neighbour if nobody is in.", ...(id % 10 === 0 && { email: `user${id}@example.com`, phone: "415-555-0132", address: "975 Sunset Drive" }) });
+const record = (id) => ({
+  id: `ord_${4400 + id}`,
+  created: "2024-05-20T10:00:00Z",
+  total: 129.5,
+  status: "shipped",
+  items: [{ sku: "AB-1234", name: "Desk lamp, brushed steel" }],
+  note: "Leave it with a neighbour if nobody is in.",
+  ...(id % 10 === 0 && { email: `user${id}@example.com`, phone: "415-555-0132", address: "975 Sunset Drive" }),
+});
 const text = JSON.stringify(Array.from({ length: 60 }, (_, id) => record(id))).slice(0, 10_240);
 const pass = () => Object.values(detectors).forEach((detector) => detector.find(text));
 for (let warm = 0; warm < 300; warm++) pass();
 const before = process.cpuUsage();
 for (let run = 0; run < 1000; run++) pass();
-console.log(`\nAll eight on a 10 KiB JSON return: ${(process.cpuUsage(before).user / 1e6).toFixed(2)} ms of processor time`);
+console.log(
+  `\nAll eight on a 10 KiB JSON return: ${(process.cpuUsage(before).user / 1e6).toFixed(2)} ms of processor time`,
+);

@@ -47,16 +47,39 @@ function anthropicReply({ messages }) {
     ? [{ type: "tool_use", id: `toolu_${done}`, name: call.name, input: call.args }]
     : [{ type: "text", text: ANSWER }];
   const usage = { input_tokens: 1, output_tokens: 1 };
-  return { id: "msg_1", type: "message", role: "assistant", content, stop_reason: call ? "tool_use" : "end_turn", usage };
+  return {
+    id: "msg_1",
+    type: "message",
+    role: "assistant",
+    content,
+    stop_reason: call ? "tool_use" : "end_turn",
+    usage,
+  };
 }
 
 function responsesReply({ input }) {
   const done = input.filter(({ type }) => type === "function_call_output").length;
   const call = CALLS[done];
   const item = call
-    ? { type: "function_call", id: `fc_${done}`, call_id: `call_${done}`, name: call.name, arguments: JSON.stringify(call.args) }
-    : { type: "message", id: "msg_1", role: "assistant", content: [{ type: "output_text", text: ANSWER, annotations: [] }] };
-  return { id: "resp_1", object: "response", status: "completed", output: [{ type: "reasoning", id: `rs_${done}`, summary: [] }, item] };
+    ? {
+        type: "function_call",
+        id: `fc_${done}`,
+        call_id: `call_${done}`,
+        name: call.name,
+        arguments: JSON.stringify(call.args),
+      }
+    : {
+        type: "message",
+        id: "msg_1",
+        role: "assistant",
+        content: [{ type: "output_text", text: ANSWER, annotations: [] }],
+      };
+  return {
+    id: "resp_1",
+    object: "response",
+    status: "completed",
+    output: [{ type: "reasoning", id: `rs_${done}`, summary: [] }, item],
+  };
 }
 
 let server: ModelServer;
@@ -87,7 +110,11 @@ async function expectInFile(path: string, format: string) {
   const read = [];
   for await (const each of readTraces([path])) read.push(each);
   expect(read).toMatchObject([{ kind: "trace", trace: { format, answer: ANSWER } }]);
-  const calls = read[0].trace.toolCalls.map(({ tool, args, result }) => ({ name: tool, args, result: JSON.parse(result) }));
+  const calls = read[0].trace.toolCalls.map(({ tool, args, result }) => ({
+    name: tool,
+    args,
+    result: JSON.parse(result),
+  }));
   expect(calls).toEqual(CALLS);
   const { traces, unused } = await auditTraces(path, { sensitive: "666-41-9999" });
   expect(traces).toMatchObject([{ toolCalls: 2, acquired: false }]);
@@ -118,14 +145,23 @@ async function chatLoop(run = (name, _args, _id) => CALLS.find((call) => call.na
 
 const aiTools = () =>
   Object.fromEntries(
-    CALLS.map(({ name, result }) => [name, ai.tool({ inputSchema: z.object({ id: z.string() }), execute: async () => result })]),
+    CALLS.map(({ name, result }) => [
+      name,
+      ai.tool({ inputSchema: z.object({ id: z.string() }), execute: async () => result }),
+    ]),
   );
 const aiModel = () => createOpenAICompatible({ name: "loopback", baseURL: server.url })("m");
 const generate = (options = {}) =>
   ai.generateText({ model: aiModel(), prompt: QUESTION, tools: aiTools(), stopWhen: ai.stepCountIs(5), ...options });
 
 const langChainTools = () =>
-  CALLS.map(({ name, result }) => langChainTool(async () => JSON.stringify(result), { name, description: name, schema: z.object({ id: z.string() }) }));
+  CALLS.map(({ name, result }) =>
+    langChainTool(async () => JSON.stringify(result), {
+      name,
+      description: name,
+      schema: z.object({ id: z.string() }),
+    }),
+  );
 
 async function langChainLoop(tools = langChainTools(), config = undefined) {
   const model = new ChatOpenAI({ model: "m", apiKey: "none", configuration: { baseURL: server.url } }).bindTools(tools);
@@ -134,7 +170,8 @@ async function langChainLoop(tools = langChainTools(), config = undefined) {
     const reply = await model.invoke(messages, config);
     messages.push(reply);
     if (reply.tool_calls.length === 0) return messages;
-    for (const call of reply.tool_calls) messages.push(await tools.find(({ name }) => name === call.name).invoke(call, config));
+    for (const call of reply.tool_calls)
+      messages.push(await tools.find(({ name }) => name === call.name).invoke(call, config));
   }
 }
 
@@ -145,20 +182,30 @@ describe("messages", () => {
       function: { name, description: name, parameters: PARAMETERS, function: () => result },
     }));
     const watched = watchTools(tools);
-    const runner = openAi().chat.completions.runTools({ model: "repeats", messages: [{ role: "user", content: QUESTION }], tools: watched.tools });
+    const runner = openAi().chat.completions.runTools({
+      model: "repeats",
+      messages: [{ role: "user", content: QUESTION }],
+      tools: watched.tools,
+    });
     await runner.done();
     await expectTheConversation(runner.messages, "OpenAI chat");
     await expectTheConversation({ id: "a", messages: runner.messages }, "OpenAI chat");
     const logged = { request: server.requests.at(-1).body, response: await runner.finalChatCompletion() };
     await expectTheConversation(logged, "OpenAI chat");
-    expect(watched.trace.toolCalls.map(({ tool, args }) => ({ name: tool, args }))).toEqual(CALLS.map(({ name, args }) => ({ name, args })));
+    expect(watched.trace.toolCalls.map(({ tool, args }) => ({ name: tool, args }))).toEqual(
+      CALLS.map(({ name, args }) => ({ name, args })),
+    );
   });
 
   test("OpenAI Responses", async () => {
     const input: any[] = [{ role: "user", content: QUESTION }];
     for (const { result } of CALLS) {
       const { output } = await openAi().responses.create({ model: "m", input });
-      input.push(...output, { type: "function_call_output", call_id: output[1].call_id, output: JSON.stringify(result) });
+      input.push(...output, {
+        type: "function_call_output",
+        call_id: output[1].call_id,
+        output: JSON.stringify(result),
+      });
     }
     const response = await openAi().responses.create({ model: "m", input });
     await expectTheConversation([...input, ...response.output], "OpenAI Responses");
@@ -169,11 +216,21 @@ describe("messages", () => {
   test("Anthropic, from the SDK's tool runner, with results as a string and as blocks", async () => {
     const tools = CALLS.map(({ name, result }, index) => {
       const text = JSON.stringify(result);
-      return betaTool({ name, description: name, inputSchema: PARAMETERS, run: () => (index ? text : [{ type: "text", text }]) });
+      return betaTool({
+        name,
+        description: name,
+        inputSchema: PARAMETERS,
+        run: () => (index ? text : [{ type: "text", text }]),
+      });
     });
     const watched = watchTools(tools);
     const client = new Anthropic({ baseURL: server.url.replace(/\/v1$/, ""), apiKey: "none" });
-    const runner = client.beta.messages.toolRunner({ model: "m", max_tokens: 99, tools: watched.tools, messages: [{ role: "user", content: QUESTION }] });
+    const runner = client.beta.messages.toolRunner({
+      model: "m",
+      max_tokens: 99,
+      tools: watched.tools,
+      messages: [{ role: "user", content: QUESTION }],
+    });
     await runner.runUntilDone();
     await expectTheConversation(runner.params.messages, "Anthropic");
     expect(watched.trace).not.toNotAcquire(CUSTOMER.ssn);
@@ -243,7 +300,10 @@ describe("spans", () => {
     await expectTheConversation(spans, format, otlp(spans));
     // A collector writes each batch on a line, and a trace may be spread over lines and files in any order.
     const lines = spans.map((span) => JSON.stringify(otlp([span]))).reverse();
-    await expectInFile(scratch({ "1.jsonl": lines.slice(0, 2).join("\n"), "2.jsonl": lines.slice(2).join("\n") }), format);
+    await expectInFile(
+      scratch({ "1.jsonl": lines.slice(0, 2).join("\n"), "2.jsonl": lines.slice(2).join("\n") }),
+      format,
+    );
     const bare = otlp(spans).resourceSpans.flatMap(({ scopeSpans }) => scopeSpans.flatMap((scope) => scope.spans));
     await expectInFile(scratch({ "spans.jsonl": bare.map((span) => JSON.stringify(span)).join("\n") }), format);
   }
@@ -292,7 +352,8 @@ describe("spans", () => {
   test("OpenInference: the OpenAI instrumentation with TOOL spans", async () => {
     const { provider, tracer, record } = tracing();
     instrumentOpenAi(new InferenceInstrumentation(), provider);
-    const run = (name, args) => traceTool((_) => CALLS.find((call) => call.name === name).result, { name, tracer })(args);
+    const run = (name, args) =>
+      traceTool((_) => CALLS.find((call) => call.name === name).result, { name, tracer })(args);
     await expectTheSpans(await record(() => chatLoop(run)), "OpenInference");
   });
 

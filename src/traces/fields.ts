@@ -54,8 +54,14 @@ function recordsInText(text: string): unknown[] | undefined {
   if (lines.length < 2) return undefined;
   const [table] = tablesIn(text);
   // A first row of names would pass for headings too, and must not be shown as fields.
-  if (table && (table.rows.length + 1) * 2 > lines.length && table.header.some((name) => HEADING.test(wordsOf(name)) || sensitiveField(name))) {
-    const rows = table.rows.map((cells) => Object.fromEntries(cells.map(({ start, end }, column) => [table.header[column] || "*", text.slice(start, end)])));
+  if (
+    table &&
+    (table.rows.length + 1) * 2 > lines.length &&
+    table.header.some((name) => HEADING.test(wordsOf(name)) || sensitiveField(name))
+  ) {
+    const rows = table.rows.map((cells) =>
+      Object.fromEntries(cells.map(({ start, end }, column) => [table.header[column] || "*", text.slice(start, end)])),
+    );
     return [rows];
   }
   const pairs = lines.map((line) => LABELLED_LINE.exec(line));

@@ -10,6 +10,7 @@ import { variableOf } from "../../options/resolve.js";
 import { RUN_OPTIONS } from "../../options/table.js";
 import { shownPath } from "../../report/deliver.js";
 import { lookedFor, TraceSample, type Findings } from "../../report/traces/findings.js";
+import { auditJson } from "../../report/traces/json.js";
 import { auditPage } from "../../report/traces/page.js";
 import { describeAudit, problemLines } from "../../report/traces/terminal.js";
 import { TraceAudit } from "../../scoring/trace-audit.js";
@@ -86,7 +87,8 @@ export async function runAudit(
     const audited = audit.add(read.id, read.trace);
     sample.add(audited);
     for (const observer of observers) await observer.observe(read);
-    if (flags.json) await print(`${count > 0 ? "," : ""}\n    ${JSON.stringify(audited)}`);
+    const { id, toolCalls, acquired } = audited;
+    if (flags.json) await print(`${count > 0 ? "," : ""}\n    ${JSON.stringify({ id, toolCalls, acquired })}`);
     if (++count % 200 === 0) progress(`Read ${counted(count, "trace")}`);
   }
   progress("");
@@ -103,8 +105,7 @@ export async function runAudit(
   const written = count > 0 ? writeReport(resolve(root, out), findings) : [];
   if (summary.problems.length > 0) console.error(`${problemLines(findings).join("\n")}\n`);
   if (flags.json) {
-    const { unused, counts, problems, exitCode } = summary;
-    const rest = Object.assign({ unused, passed: exitCode === 0, counts, problems }, ...added.map(({ json }) => json));
+    const rest = Object.assign(auditJson(findings), ...added.map(({ json }) => json));
     await print(`\n  ],${JSON.stringify(rest, null, 2).slice(1)}\n`);
   } else console.log(describeAudit(findings, ...added.map(({ lines }) => lines), written));
 }

@@ -31,7 +31,9 @@ function headerOf(line: string): { delimiter: string; header: string[] } | undef
   if (delimiter === undefined) return undefined;
   const header = line.split(delimiter).map((cell) => cell.replace(/[*"]/g, "").trim());
   const named = header.filter(Boolean);
-  const isHeader = named.length > 1 && named.every((cell) => HEADING.test(cell) && cell.split(" ").length <= 4 && !/\d{3}|\.$/.test(cell));
+  const isHeader =
+    named.length > 1 &&
+    named.every((cell) => HEADING.test(cell) && cell.split(" ").length <= 4 && !/\d{3}|\.$/.test(cell));
   return isHeader ? { delimiter, header } : undefined;
 }
 
@@ -66,7 +68,9 @@ export function withColumns({ name, find }: Detector, shape: RegExp): Detector {
       if (!text.includes("\n")) return find(text);
       if (last.text !== text) last = { text, tables: tablesIn(text) };
       const cells = last.tables.flatMap(({ header, rows }) =>
-        header.flatMap((heading, column) => (sensitiveField(heading) === name ? rows.flatMap((row) => row[column] ?? []) : [])),
+        header.flatMap((heading, column) =>
+          sensitiveField(heading) === name ? rows.flatMap((row) => row[column] ?? []) : [],
+        ),
       );
       const fitting = cells.filter(({ start, end }) => end - start < 200 && shape.test(text.slice(start, end)));
       return merged([...find(text), ...fitting.map((cell) => ({ ...cell }))]);

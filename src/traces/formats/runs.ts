@@ -24,8 +24,10 @@ function stepMessage(step: unknown): Fields {
 function fromSteps(steps: unknown): unknown[] | undefined {
   const list = listOf(steps);
   const isStep = (step: Fields): boolean =>
-    !("role" in step || "steps" in step) && ("finishReason" in step || "toolCalls" in step || Array.isArray(step.content));
-  if (list.length === 0 || !list.every((step) => isStep(fieldsOf(step)) && !("type" in fieldsOf(step)))) return undefined;
+    !("role" in step || "steps" in step) &&
+    ("finishReason" in step || "toolCalls" in step || Array.isArray(step.content));
+  if (list.length === 0 || !list.every((step) => isStep(fieldsOf(step)) && !("type" in fieldsOf(step))))
+    return undefined;
   // These hold what the model was really sent, such as the message of an error.
   const sent = fieldsOf(fieldsOf(list.at(-1)).response).messages;
   const calls = (messages: unknown[]): number =>
