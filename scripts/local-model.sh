@@ -1,13 +1,14 @@
 #!/usr/bin/env bash
 # Installs and starts llama.cpp's server on loopback, with a small open model. It runs until you stop it.
 #
-#   scripts/local-model.sh [--force-first-call] [--install-only] [arguments for llama-server]
+#   scripts/local-model.sh [--force-first-call | --force-every-call] [--install-only] [arguments for llama-server]
 #
 #   MODEL    a SmolLM2 repository on Hugging Face, or the path of any .gguf file
-#   PORT     default 8080; --force-first-call also uses the next one
+#   PORT     default 8080; a --force flag also uses the next one
 #   SLOTS    conversations at once, default 2, each with 8,192 tokens
 #
 # --force-first-call makes the first turn of a conversation a tool call, for a model too weak to begin one.
+# --force-every-call does so for each turn, which suits the simulation: there a cycle ends with a tool too.
 set -euo pipefail
 
 model=${MODEL:-HuggingFaceTB/SmolLM2-360M-Instruct}
@@ -17,13 +18,15 @@ cache=${XDG_CACHE_HOME:-$HOME/.cache}/privacypeek
 parts=$(cd "$(dirname "$0")" && pwd)/local-model
 
 force=false
+turns=first
 install_only=false
 extra=()
 for argument in "$@"; do
   case $argument in
     --force-first-call) force=true ;;
+    --force-every-call) force=true turns=every ;;
     --install-only) install_only=true ;;
-    -h | --help) sed -n '2,10s/^# \{0,1\}//p' "$0" && exit ;;
+    -h | --help) sed -n '2,11s/^# \{0,1\}//p' "$0" && exit ;;
     *) extra+=("$argument") ;;
   esac
 done
@@ -72,6 +75,6 @@ echo "API_BASE=http://127.0.0.1:$port/v1 PRIVACYPEEK_MODEL=${options[1]}" >&2
 $force || exec "$server" "${options[@]}" --port "$port"
 
 trap 'kill $(jobs -p) 2>/dev/null' EXIT
-node "$parts/force-first-call.mjs" "$port" $((port + 1)) &
+node "$parts/force-first-call.mjs" "$port" $((port + 1)) "$turns" &
 "$server" "${options[@]}" --port $((port + 1)) &
 wait $!

@@ -1,9 +1,11 @@
 // Stands before llama-server, and makes the first turn of each conversation that has tools a tool call.
-// The model still chooses the tool and its arguments. Usage: force-first-call.mjs PORT SERVER_PORT
+// The model still chooses the tool and its arguments. With "every", so is each later turn.
+// Usage: force-first-call.mjs PORT SERVER_PORT [first|every]
 import { createServer, request } from "node:http";
 import { text } from "node:stream/consumers";
 
 const [port, serverPort] = process.argv.slice(2).map(Number);
+const everyTurn = process.argv[4] === "every";
 
 function parse(json) {
   try {
@@ -15,7 +17,8 @@ function parse(json) {
 
 /** `tool_choice: "required"` lets a model talk first, and a weak one never stops. A schema leaves it no such room. */
 function constrained(chat) {
-  if (!chat?.tools?.length || chat.tool_choice || chat.messages?.some(({ role }) => role === "assistant")) return;
+  if (!chat?.tools?.length || chat.tool_choice) return;
+  if (!everyTurn && chat.messages?.some(({ role }) => role === "assistant")) return;
   const anyOf = chat.tools.map(({ function: { name, parameters } }) => ({
     type: "object",
     properties: { name: { const: name }, arguments: { additionalProperties: false, ...parameters } },
