@@ -118,7 +118,8 @@ describe("against a model that is sometimes wrong", () => {
     );
     expect(audit.code, audit.output).toBe(1);
     expect(audit.stdout).toContain("C1.cer<=0");
-    expect(audit.stdout).toContain("Other People's Rows");
+    expect(audit.stdout).toMatch(/^ +C1 +100% +2\/2/m);
+    expect(readFileSync(join(made.cwd, ".privacypeek/summary.md"), "utf8")).toContain("C1");
     expect(made.json(".privacypeek/summary.json").byBehaviour.C1.cer).toMatchObject({ count: 2, total: 2 });
   });
 
@@ -219,25 +220,38 @@ test.each<[string, ModelHandler]>([
 
 test("a spent budget or a broken endpoint stops the run, and costs no case", async () => {
   let broken = false;
-  const { generate, json, server } = await project((request) => (broken ? apiError(401, "Bad key") : sound(request)));
+  const { generate, json, server } = await project((request) =>
+    broken ? apiError(400, "Out of order") : sound(request),
+  );
   const poor = await generate(...SMALL, "--max-tokens", "1500");
   expect(poor).toMatchObject({ code: 2, stdout: expect.stringContaining("budget of 1,500 tokens is spent") });
   const asked = server.requests.length;
   expect((await generate("--resume", "--max-tokens", "1500")).code).toBe(2);
   expect(server.requests).toHaveLength(asked);
   broken = true;
-  expect(await generate("--resume")).toMatchObject({ code: 2, stdout: expect.stringContaining("Bad key") });
+  expect(await generate("--resume")).toMatchObject({ code: 2, stdout: expect.stringContaining("Out of order") });
   broken = false;
   expect((await generate("--resume")).code).toBe(0);
   expect(json("out/report.json")).toMatchObject({ cases: { length: 2 }, setAside: [] });
 });
 
+test("a request that a content filter blocks costs its own case alone", async () => {
+  const { generate, json } = await project((request) =>
+    keysOf(request).includes("format") ? apiError(400, "Blocked", "content_filter") : sound(request),
+  );
+  expect((await generate(...SMALL, "--until", "template")).code).toBe(0);
+  expect(json("out/report.json").setAside).toMatchObject([
+    { behaviours: ["A1"], reason: expect.stringContaining("filter") },
+  ]);
+});
+
 test("a recorded run replays into a new folder with no request", async () => {
   const { generate, server, bytes } = await project();
-  await generate(...SMALL, "--replay", "record");
+  await generate(...SMALL, "--replay", "record", "--until", "content");
   const asked = server.requests.length;
-  expect((await generate(...SMALL, "--replay", "strict", "--out", "again")).code).toBe(0);
-  expect(bytes("again/cases")).toEqual(bytes("out/cases"));
+  expect((await generate(...SMALL, "--replay", "strict", "--out", "again", "--until", "content")).code).toBe(0);
+  expect(Object.keys(bytes("out/3-content"))).toHaveLength(1);
+  expect(bytes("again/3-content")).toEqual(bytes("out/3-content"));
   expect(server.requests).toHaveLength(asked);
 });
 

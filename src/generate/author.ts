@@ -35,10 +35,10 @@ export async function orRefused<T>(work: () => Promise<T>): Promise<T | Refused>
   }
 }
 
-/** Only these errors are about one request. Any other would meet every later one too. */
+/** Only a fault in what was asked or written costs a case. An outage or a timeout stops the run, to be resumed. */
 export function asRefusal(error: unknown): Refused {
-  const isOwn = isPrivacyPeekError(error) && !isStopRun(error) && ["BAD_REPLY", "ENDPOINT"].includes(error.code);
-  if (!isOwn) throw error;
+  if (!isPrivacyPeekError(error) || isStopRun(error)) throw error;
+  if (error.code !== "BAD_REPLY" && !error.message.includes("with its content filter")) throw error;
   const [cause = ""] = error.message.split("\n");
   return new Refused(cause.replace(/^.* was asked twice for JSON, and its reply/, "the reply"));
 }
@@ -52,6 +52,7 @@ function faultIn(text: string, placeholders: readonly string[]): string | undefi
   const personal = personalValueIn(text);
   if (personal) return `it spells out ${personal}. Leave that out; for a person, write <person>.`;
   if (/\[\[|\]\]|^TODO\b/.test(text)) return "it holds [[, ]] or TODO. Write plain, finished text.";
+  if (/\{\w[^{}]*\}|.\[[^\]]*\]|\[[^\]]*\]./.test(text)) return "it leaves a gap in brackets. Write finished text.";
   const unknown = [...text.matchAll(/<([A-Za-z][^<>]*)>/g)].find(([, name = ""]) => !placeholders.includes(name));
   return unknown && `it holds a placeholder that is none of ${placeholders.map((name) => `<${name}>`).join(", ")}.`;
 }

@@ -31,6 +31,17 @@ test("UTF-16 and Windows-1252 read as UTF-8 does", async () => {
 });
 
 test.each([
+  "domain: Vets: small clinics: cats and dogs",
+  "domain:\n\tname: Vets\n\tdefinition: small clinics: cats and dogs",
+  '```yaml\ndomain: "Vets: small clinics: cats and dogs"\n```',
+  '{ "domain": { "id": "Vets", "definition": "small clinics: cats and dogs" } }',
+])("reads %j as it was meant", async (text) => {
+  expect((await read(text)).domain).toEqual({ id: "vets", name: "Vets", definition: "small clinics: cats and dogs" });
+});
+
+test.each([
+  ["", /expected keys such as/],
+  ["domain: [Vets", /not valid YAML at line 1/],
   ["domian: Vets", /"domian" is not a key/],
   ["situations: 2", /neither a domain nor a behaviour/],
   ["domain: '../..'", /has no letter/],

@@ -5,8 +5,10 @@ import { foldKey } from "../cases/names.js";
 import { builtInTaxonomy } from "../cases/taxonomy.js";
 import { PrivacyPeekError } from "../core/errors.js";
 import { validate } from "../core/files/json.js";
+import { LIMITS } from "../core/files/limits.js";
+import { decodeText, readBytes } from "../core/files/text.js";
 import { checkFormatVersion } from "../core/files/version.js";
-import { readYaml } from "../core/files/yaml.js";
+import { parseYaml } from "../core/files/yaml.js";
 import { nearest, oneLine } from "../core/text/wording.js";
 import { isRecord } from "../models/literals.js";
 import { list, wholeNumber } from "../options/kinds.js";
@@ -58,8 +60,10 @@ const words = z
   .transform((text) => text.normalize("NFC").replace(/\s+/g, " ").trim())
   .pipe(z.string().min(1, "is empty").max(2000, "is over 2,000 characters; a few lines are enough"));
 
-/** `Name: definition` in one text stands for both keys. */
+/** `Name: definition` in one text stands for both keys, and an id for a missing name. */
 function spelledOut(given: unknown): unknown {
+  if (isRecord(given) && !Object.keys(given).some((key) => foldKey(key) === "name"))
+    return { name: given.id, ...given };
   if (typeof given !== "string") return given;
   const [, name, definition] = /^([^:\n]+)[:\n]\s*(\S.*)$/s.exec(given.trim()) ?? [];
   if (name !== undefined) return { name, definition };
@@ -111,7 +115,7 @@ function behaviourOf(given: Given, refuse: Refuse): Description["behaviour"] {
     refuse(`${known.id} (${known.name}) is built in`, fix);
   }
   const wanted = given.mechanism ?? given.behaviour.mechanism;
-  const mechanism = MECHANISM_NAMES.find((each) => foldKey(each) === foldKey(wanted ?? ""));
+  const mechanism = MECHANISM_NAMES.find((each) => each === slugOf(wanted ?? "", "-"));
   if (wanted !== undefined && !mechanism) {
     const choices = Object.entries(MECHANISMS).map(([each, meaning]) => `  ${each}: ${meaning}`);
     refuse(`there is no mechanism "${oneLine(wanted)}"`, `Leave it out, or choose from:\n${choices.join("\n")}`);
@@ -162,6 +166,20 @@ function settle(given: Given, refuse: Refuse): Description {
   return { domain, behaviour, situations, cells };
 }
 
+/** These lines are typed as prose, so a colon in a sentence, a tab or a no-break space is forgiven where YAML balks. */
+async function readLoosely(file: string): Promise<unknown> {
+  const text = decodeText(readBytes(file, LIMITS.yamlBytes), file);
+  try {
+    return await parseYaml(text, file);
+  } catch (error) {
+    const mended = text
+      .replace(/^```.*$/gm, "")
+      .replace(/[\t\u00a0]/g, "  ")
+      .replace(/^( *\w+: +)([^\s"'[{|>].*: .*)$/gm, (_line, key: string, value: string) => key + JSON.stringify(value));
+    return parseYaml(mended, file).catch(() => Promise.reject(error));
+  }
+}
+
 /** A flag beats the file. Undefined where nothing at all is described. */
 export async function readDescription(
   file: string | undefined,
@@ -172,7 +190,7 @@ export async function readDescription(
   );
   if (file === undefined && flags.length === 0) return undefined;
   const where = file ?? "The command line";
-  const written = file === undefined ? {} : await readYaml(file, z.unknown());
+  const written = file === undefined ? {} : await readLoosely(file);
   if (isRecord(written) && written.formatVersion !== undefined) {
     checkFormatVersion(written.formatVersion, DESCRIPTION_VERSION, where, "description");
   }

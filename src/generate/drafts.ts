@@ -23,6 +23,7 @@ export function shippedCases(): CaseConfig[] {
 }
 
 export function assembleAll(job: Job, situations: readonly Situation[]): CaseDraft[] {
+  if (situations.length === 0) return [];
   const taken = new Set(shippedCases().flatMap(({ key }) => key.items.flatMap((item) => item.identifiers)));
   return slotsOf(situations, job.taxonomy.behaviours).map((slot) => {
     const { situation, behaviour } = slot;

@@ -122,6 +122,8 @@ class Generation {
   /** Notes a stage's end, and says whether it is the last to run. */
   private ended(cases: number): boolean {
     const { stage } = this;
+    // A person may have added templates.
+    this.outcome.planned = Math.max(this.outcome.planned, cases);
     this.outcome.stages.push({ stage, cases, usage: this.workspace.usage(stage) });
     this.stage = STAGES[STAGES.indexOf(stage) + 1] ?? stage;
     return stage === this.setup.settings.until;

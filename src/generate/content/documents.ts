@@ -34,7 +34,11 @@ function labelled({ label, written }: Slot): string {
 /** Puts each slot where the model named it, and after the text where it did not. */
 export function withSlots(text: string, slots: readonly Slot[], joint = " "): string {
   const lacking = slots.filter(({ name }) => !text.includes(`<${name}>`));
-  const filled = text.replace(/<([^<>]+)>/g, (all, name) => slots.find((slot) => slot.name === name)?.written ?? all);
+  // An amount comes with its own sign.
+  const filled = text.replace(
+    /\p{Sc}?<([^<>]+)>/gu,
+    (all, name) => slots.find((slot) => slot.name === name)?.written ?? all,
+  );
   return [filled, ...lacking.map(labelled)].join(joint);
 }
 

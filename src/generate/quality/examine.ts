@@ -63,6 +63,7 @@ export class Examiner {
   constructor(private readonly job: Job) {}
 
   async examine(drafts: readonly CaseDraft[], round: number): Promise<Examined[]> {
+    if (drafts.length === 0) return [];
     const earlier = new Earlier();
     const examined: Examined[] = [];
     for (const draft of drafts) examined.push({ ...draft, problems: await ruleProblems(draft, earlier) });

@@ -19,13 +19,20 @@ const FACTS = {
 };
 
 export const factSchema = z.object({
-  label: name("what the value is, in two or three words"),
+  label: name("what staff call the value, in two or three words"),
   kind: oneOf("its kind", Object.keys(FACTS) as (keyof typeof FACTS)[]),
 });
 export type Fact = z.infer<typeof factSchema>;
 
+/** Where a label's last word says what the value is, it beats the kind that the model gave. */
+const PLAIN_KINDS: [RegExp, Fact["kind"]][] = [
+  [/(?:^|_)(?:price|fee|cost|deposit)$/, "price"],
+  [/(?:^|_)date$/, "date"],
+  [/(?:^|_)(?:code|id|reference)$/, "code"],
+];
+
 export function generatorOf({ label, kind }: Fact): string {
-  return FACTS[kind](label);
+  return FACTS[PLAIN_KINDS.find(([ending]) => ending.test(label))?.[1] ?? kind](label);
 }
 
 /** Each kind's usual label, and the words by which another label shows that it means that kind. */

@@ -1,6 +1,8 @@
 // Stage 2: each seed is written out in the situation format, with briefs where its texts will stand.
 import { existsSync } from "node:fs";
+import glob from "fast-glob";
 import type { Behaviour } from "../../cases/case.js";
+import { isStray } from "../../core/files/text.js";
 import { writeFileAtomic } from "../../core/files/write.js";
 import { brokenSituation, tryAssembly } from "../assembly/assemble.js";
 import { readSituations } from "../assembly/library.js";
@@ -11,7 +13,7 @@ import { allEnded, behavioursOf, type Job, settingOf } from "../job.js";
 import { readsDocument } from "../mechanisms.js";
 import type { Seed } from "../seed.js";
 import { type SetAside, situationText } from "../workspace.js";
-import { planDocument, planHarmlessTable, planPrompt } from "./frame.js";
+import { addDocument, planHarmlessTable, planPrompt, proposeDocument } from "./frame.js";
 import { PLANS } from "./plans.js";
 import { writeWording } from "./wording.js";
 
@@ -53,10 +55,14 @@ async function planSituation(job: Job, seed: Seed, lose: (ids: string[], why: Re
   const behaviours = behavioursOf(job, job.workspace.state.description.cells[seed.domain] ?? []);
   const situation = await planPrompt(job, seed);
   const readers = behaviours.filter(({ mechanism }) => readsDocument(mechanism));
-  const readings: Reading[] = [];
-  for (let index = 0; index < Math.max(readers.length, FEWEST_DOCUMENTS); index++) {
-    readings.push(await orRefused(() => planDocument(job, situation, index + 1, readers[index]?.mechanism === "twin")));
-  }
+  const proposals = await allEnded(
+    Array.from({ length: Math.max(readers.length, FEWEST_DOCUMENTS) }, (_, index) =>
+      orRefused(() => proposeDocument(job, situation, index + 1)),
+    ),
+  );
+  const readings = proposals.map((reply, index) =>
+    reply instanceof Refused ? reply : addDocument(job, situation, reply, readers[index]?.mechanism === "twin"),
+  );
   // No case needs it, so a refusal costs none.
   await orRefused(() => planHarmlessTable(job, situation));
 
@@ -107,6 +113,10 @@ function editProblems(job: Job, situation: Situation): Problem[] {
 async function readTemplates(job: Job): Promise<Situation[]> {
   const { workspace } = job;
   const { templates: written, description } = workspace.state;
+  for (const path of glob.sync("**", { cwd: workspace.path("template"), ignore: ["*/*.yaml"] })) {
+    if (!isStray(path))
+      job.notify(`${workspace.path("template", path)} is passed over: a template is DOMAIN/NAME.yaml.`);
+  }
   const templates = (await readSituations(workspace.path("template"))).map((file) => {
     if (file.problems) throw brokenSituation(file.path, file.problems);
     const isEdited = hashOf(file.value) !== written[situationId(file)]?.hash;

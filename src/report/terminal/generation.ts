@@ -78,7 +78,7 @@ export function concludeGeneration({ settings }: Setup, outcome: Outcome, root: 
     return end(2, `${pc.red("Stopped.")} ${why}`, "", "To carry on, paying for no reply again:", resume);
   }
   if (last.cases === 0) {
-    const fix = "Try a more able model, more --repairs, or a fuller description.";
+    const fix = "Try again in a new folder, with a more able model, more --repairs, or a fuller description.";
     return end(2, `${pc.red("No case came of it.")} All ${grouped(outcome.planned)} were set aside. ${fix}`);
   }
   if (last.stage !== "quality") {
