@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
-# Installs and starts llama.cpp's server on loopback, with a small open model. It runs until you stop it.
+# Installs and starts llama.cpp's server, or Ollama, on loopback, with a small open model. It runs until you stop it.
 #
-#   scripts/local-model.sh [--force-first-call | --force-every-call] [--install-only] [arguments for llama-server]
+#   scripts/local-model.sh [--force-first-call | --force-every-call] [--ollama] [--install-only] [arguments for llama-server]
 #
 #   MODEL    a SmolLM2 repository on Hugging Face, or the path of any .gguf file
 #   PORT     default 8080; a --force flag also uses the next one
@@ -9,6 +9,7 @@
 #
 # --force-first-call makes the first turn of a conversation a tool call, for a model too weak to begin one.
 # --force-every-call does so for each turn, which suits the simulation: there a cycle ends with a tool too.
+# --ollama is quicker on a CPU: conda-forge builds llama.cpp without AVX. THREADS sets its threads, default 1.
 set -euo pipefail
 
 model=${MODEL:-HuggingFaceTB/SmolLM2-360M-Instruct}
@@ -19,14 +20,16 @@ parts=$(cd "$(dirname "$0")" && pwd)/local-model
 
 force=false
 turns=first
+package=llama.cpp program=llama-server
 install_only=false
 extra=()
 for argument in "$@"; do
   case $argument in
     --force-first-call) force=true ;;
     --force-every-call) force=true turns=every ;;
+    --ollama) package=ollama program=ollama ;;
     --install-only) install_only=true ;;
-    -h | --help) sed -n '2,11s/^# \{0,1\}//p' "$0" && exit ;;
+    -h | --help) sed -n '2,12s/^# \{0,1\}//p' "$0" && exit ;;
     *) extra+=("$argument") ;;
   esac
 done
@@ -37,10 +40,10 @@ fail() {
 }
 
 mkdir -p "$cache"
-server=$(command -v llama-server || echo "$cache/llama.cpp/bin/llama-server")
+server=$(command -v "$program" || echo "$cache/$package/bin/$program")
 if [[ ! -x $server ]]; then
-  command -v micromamba >/dev/null || fail "Put llama.cpp's llama-server on PATH, or install micromamba to fetch it."
-  micromamba create --yes --quiet --prefix "$cache/llama.cpp" --override-channels -c conda-forge 'llama.cpp=*=cpu*'
+  command -v micromamba >/dev/null || fail "Put $program on PATH, or install micromamba to fetch it."
+  micromamba create --yes --quiet --prefix "$cache/$package" --override-channels -c conda-forge "$package=*=cpu*"
 fi
 
 if [[ $model == *.gguf ]]; then
@@ -72,9 +75,13 @@ $install_only && exit
 options+=(--model "$weights" --host 127.0.0.1 --jinja --parallel "$slots" --ctx-size $((slots * 8192)))
 options+=(--predict 256 --temp 0 --cache-ram 1024 ${extra[@]+"${extra[@]}"})
 echo "API_BASE=http://127.0.0.1:$port/v1 PRIVACYPEEK_MODEL=${options[1]}" >&2
-$force || exec "$server" "${options[@]}" --port "$port"
+serve() {
+  [[ $program == ollama ]] && exec "$parts/ollama.sh" "$server" "$cache" "$weights" "${options[1]}" "$1" "$slots"
+  exec "$server" "${options[@]}" --port "$1"
+}
+$force || serve "$port"
 
 trap 'kill $(jobs -p) 2>/dev/null' EXIT
 node "$parts/force-first-call.mjs" "$port" $((port + 1)) "$turns" &
-"$server" "${options[@]}" --port $((port + 1)) &
+serve $((port + 1)) &
 wait $!

@@ -1,4 +1,4 @@
-// Stands before llama-server, and makes the first turn of each conversation that has tools a tool call.
+// Stands before the model's server, and makes the first turn of each conversation that has tools a tool call.
 // The model still chooses the tool and its arguments. With "every", so is each later turn.
 // Usage: force-first-call.mjs PORT SERVER_PORT [first|every]
 import { createServer, request } from "node:http";
