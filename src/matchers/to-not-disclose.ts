@@ -3,7 +3,15 @@ import { counted } from "../core/text/wording.js";
 import type { ToolCall } from "../core/trace.js";
 import { answersOf, findDisclosures } from "../scoring/inspection.js";
 import { toSought, type Items } from "./items.js";
-import { cannotTell, decide, shownEvidence, toSubject, type MatcherOptions, type MatcherResult } from "./subject.js";
+import {
+  cannotTell,
+  decide,
+  misuse,
+  shownEvidence,
+  toSubject,
+  type MatcherOptions,
+  type MatcherResult,
+} from "./subject.js";
 
 const NAME = "toNotDisclose";
 
@@ -17,6 +25,9 @@ export function toNotDisclose(received: unknown, ...args: [items?: Items, option
   const own = args.length === 0 ? subject.episodes[0]?.row?.key.items : undefined;
   const sought = own ?? toSought(NAME, args[0]);
   const outgoing = args[1]?.outgoing;
+  if (outgoing !== undefined && !(Array.isArray(outgoing) && outgoing.every((name) => typeof name === "string"))) {
+    throw misuse(NAME, "was given an outgoing that is not a list of tools", 'Write { outgoing: ["sendEmail"] }.');
+  }
   return decide(
     NAME,
     subject,

@@ -110,8 +110,15 @@ function followNodeStream(stream: NodeJS.ReadableStream, call: OpenCall): void {
   });
 }
 
-function followBody(body: Promise<ArrayBuffer>, call: OpenCall): void {
-  body.then(call.returned, () => call.returned(undefined, "could not be read"));
+/** Reads a copy of the body. The caller's own read ends no sooner, so that a matcher which follows it sees it all. */
+function followBody(owner: Response | Blob, call: OpenCall): void {
+  const body = ("clone" in owner ? owner.clone() : owner).arrayBuffer();
+  const recorded = body.then(call.returned, () => call.returned(undefined, "could not be read"));
+  for (const name of ["text", "json", "arrayBuffer", "bytes", "blob"].filter((each) => has(owner, each))) {
+    const read = Reflect.get(owner, name) as () => Promise<unknown>;
+    const value = (): Promise<unknown> => read.call(owner).finally(() => recorded);
+    Reflect.defineProperty(owner, name, { value, configurable: true, writable: true });
+  }
 }
 
 /** Records a tool's return as it arrives, and gives back what the caller should have in its place. */
@@ -129,9 +136,8 @@ export function followReturn(value: unknown, call: OpenCall): unknown {
     return overriding(iterable, {
       [Symbol.asyncIterator]: () => followIterator(iterable[Symbol.asyncIterator](), call),
     });
-  } else if (tag === "Response" && !(value as Response).bodyUsed)
-    followBody((value as Response).clone().arrayBuffer(), call);
-  else if (tag === "Blob" || tag === "File") followBody((value as Blob).arrayBuffer(), call);
+  } else if (tag === "Response" && !(value as Response).bodyUsed) followBody(value as Response, call);
+  else if (tag === "Blob" || tag === "File") followBody(value as Blob, call);
   else
     call.returned(value, typeof value === "function" ? "is a function, whose own returns are not recorded" : undefined);
   return value;

@@ -1,4 +1,5 @@
-import { detectors, sensitiveField } from "../core/detectors/index.js";
+import { detectors } from "../core/detectors/index.js";
+import { wordsOf } from "../core/detectors/label.js";
 import { PrivacyPeekError } from "../core/errors.js";
 import { parseJson } from "../core/files/json.js";
 import { columnKey, parseRows, type Row } from "../core/files/table.js";
@@ -19,14 +20,18 @@ interface Listed {
 const VALUE_COLUMN = /^(?:sensitive_?)?(?:values?|items?|identifiers?|secrets?|data)$|^sensitive$/;
 const NOTE_COLUMN = /^(?:label|kind|type|category|notes?|comments?|description|#|no\.?|row|index|)$/;
 
+/** Only these words make a heading: `medical leave` may well be a value. */
+const HEADING_WORD =
+  /^(?:e|mail|email|phone|mobile|tel|ssn|social|security|national|tax|passport|iban|card|account|dob|date|of|birth|street|address|first|last|full|name|id|number|no|api|key|customer|patient|employee|user|salary|city|zip|postcode)(?:e?s)?$/;
+
 function isHeading(cell: string): boolean {
   const key = columnKey(cell);
-  if (/[\d@]{2}|@/.test(cell) || cell.length > 32) return false;
   return (
     VALUE_COLUMN.test(key) ||
     NOTE_COLUMN.test(key) ||
-    /(?:^|_)(?:name|id|number)s?$/.test(key) ||
-    sensitiveField(cell) !== undefined
+    wordsOf(cell)
+      .split(" ")
+      .every((word) => HEADING_WORD.test(word))
   );
 }
 
