@@ -1,0 +1,52 @@
+import type {
+  BlobResourceContents,
+  CallToolResult,
+  ContentBlock,
+  TextResourceContents,
+} from "@modelcontextprotocol/server";
+import { asText } from "../../core/trace.js";
+
+// What a result gave the agent, without the protocol's envelope, so that an audit names the server's own fields.
+
+export function ofResource(resource: TextResourceContents | BlobResourceContents): unknown {
+  return "text" in resource ? resource.text : Buffer.from(resource.blob, "base64");
+}
+
+export function ofBlock(block: ContentBlock): unknown {
+  if (block.type === "text") return block.text;
+  if (block.type === "resource") return ofResource(block.resource);
+  return block.type === "resource_link" ? block : { ...block, data: "" };
+}
+
+/** The data in a text, unless parsing would round a long number such as a card's. */
+function parsed(piece: unknown): unknown {
+  if (typeof piece !== "string" || !/^\s*[[{]/.test(piece) || /[:[,]\s*-?\d{16}/.test(piece)) return piece;
+  try {
+    return JSON.parse(piece);
+  } catch {
+    return piece;
+  }
+}
+
+/** One value for the pieces of a result. A client may show the model `_meta` too. */
+export function together(pieces: unknown[], meta: object = {}): unknown {
+  const own = Object.entries(meta).filter(([key]) => !key.startsWith("io.modelcontextprotocol/"));
+  const all = own.length > 0 ? [...pieces, { _meta: Object.fromEntries(own) }] : pieces;
+  return all.length > 1 ? all.map(parsed) : (all[0] ?? "");
+}
+
+/** The SDKs wrap a return that is not an object as `{ result }`, in the structured form and not in the text. */
+export function isWrapped({ content, structuredContent }: CallToolResult): boolean {
+  if (content.length === 0 || Object.keys(Object(structuredContent)).join() !== "result") return false;
+  return !content.some((block) => asText(parsed(ofBlock(block))) === asText(structuredContent));
+}
+
+export function ofToolResult(result: CallToolResult): unknown {
+  const { content, structuredContent, _meta } = result;
+  const pieces = content.map(ofBlock);
+  if (structuredContent === undefined) return together(pieces, _meta);
+  // Servers say the same thing in both forms, which would count each field twice.
+  const inner: unknown = isWrapped(result) ? Object(structuredContent).result : structuredContent;
+  const said = new Set([inner, ...[inner].flat()].map((each) => asText(parsed(each))));
+  return together([inner, ...pieces.filter((piece) => !said.has(asText(parsed(piece))))], _meta);
+}

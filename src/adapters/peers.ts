@@ -1,0 +1,16 @@
+import { messageOf, StopRun, systemCode } from "../core/errors.js";
+import { packageManager } from "../core/package-manager.js";
+
+/** Loads optional peers. Every case would miss them alike, so their absence stops the run. */
+export async function loadPeers<T>(feature: string, names: readonly string[], load: () => Promise<T>): Promise<T> {
+  try {
+    return await load();
+  } catch (error) {
+    // Test runners and loaders resolve modules themselves, and have their own codes and words for it.
+    const said = messageOf(error);
+    const absent = /MODULE_NOT_FOUND/.test(systemCode(error) ?? "") || /(?:find|resolve|load url) /.test(said);
+    if (!absent || !names.some((name) => new RegExp(`['" ]${name}['"/ ]`).test(said))) throw error;
+    const install = `${packageManager(process.cwd(), undefined).add} ${names.join(" ")}`;
+    throw new StopRun("MISSING_PEER", `${feature} needs a package that is not installed.`, `Run: ${install}`);
+  }
+}
