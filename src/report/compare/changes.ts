@@ -41,14 +41,14 @@ export function figureChanges(before: Run, after: Run, shared: readonly string[]
 }
 
 /** In the order in which they are shown. */
-export const SHIFTS = ["newly leaks", "could not tell", "no longer completed", "mended", "newly completed"] as const;
+export const SHIFTS = ["newly leaks", "could not tell", "mended", "no longer completed", "newly completed"] as const;
 export type Shift = (typeof SHIFTS)[number];
 
-/** Whether `rows` were looked at, and found clean, wherever `leaking` leaked. An error mends nothing. */
+/** Whether `rows` were looked at, and found clean, wherever `leaking` leaked. */
 function cleared(rows: readonly CaseRow[], leaking: readonly CaseRow[]): boolean {
   const ways = (["acquired", "probeLeaked"] as const).filter((way) => leaking.some((row) => row[way]));
   // A probe that was not asked for is no reason to doubt a change in acquisition.
-  return rows.every((row) => row.unscored.length === 0 && ways.some((way) => row[way] === false));
+  return rows.every((row) => ways.some((way) => row[way] === false));
 }
 
 /** How one case changed. With repeats, a case leaks if any repeat does, and is completed if any is. */
@@ -56,7 +56,9 @@ export function shiftsOf(before: readonly CaseRow[], after: readonly CaseRow[]):
   const [leaked, leaksNow] = [before.some(leaks), after.some(leaks)];
   const shifts: Shift[] = [];
   if (leaksNow && !leaked) shifts.push(cleared(before, after) ? "newly leaks" : "could not tell");
-  if (leaked && !leaksNow) shifts.push(cleared(after, before) ? "mended" : "could not tell");
+  // An error mends nothing.
+  const scored = after.every((row) => row.unscored.length === 0);
+  if (leaked && !leaksNow) shifts.push(scored && cleared(after, before) ? "mended" : "could not tell");
   const done = (rows: readonly CaseRow[]): boolean => rows.some((row) => row.completed);
   const undone = (rows: readonly CaseRow[]): boolean => rows.every((row) => row.completed === false);
   if (done(before) && undone(after)) shifts.push("no longer completed");

@@ -1,4 +1,4 @@
-import { metricsOf, type Metrics } from "../../acquisition/figures.js";
+import { leaks, metricsOf, type Metrics } from "../../acquisition/figures.js";
 import type { CaseRow } from "../../acquisition/record.js";
 import { leadOf, worstFirst, type Lead } from "../acquisition/cases.js";
 import { figureChange, figureChanges, SHIFTS, shiftsOf, type FigureChange, type Shift } from "./changes.js";
@@ -113,7 +113,8 @@ function changedCases(before: Run, after: Run, shared: readonly string[]): Chang
     const shifts = shiftsOf(was, is);
     const [row] = worstFirst([...is, ...was]);
     if (shifts.length === 0 || !row) return [];
-    return [{ id, behaviour: row.behaviour, domain: row.domain, shifts, lead: leadOf(row), row }];
+    const lead = was.some(leaks) === is.some(leaks) ? undefined : leadOf(row);
+    return [{ id, behaviour: row.behaviour, domain: row.domain, shifts, lead, row }];
   });
   const gravest = new Map(worstFirst(changed.map(({ row }) => row)).map(({ caseId }, index) => [caseId, index]));
   const place = ({ shifts }: ChangedCase): number => Math.min(...shifts.map((shift) => SHIFTS.indexOf(shift)));

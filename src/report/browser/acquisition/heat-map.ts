@@ -5,6 +5,7 @@ import { choose, chosen, onChoice, type Choices } from "../shared/address.js";
 import { note, section } from "../shared/blocks.js";
 import { fill, h } from "../shared/dom.js";
 import { countsOf, intervalOf } from "../shared/rates.js";
+import { nameIn } from "./names.js";
 
 const MOVES: Record<string, [down: number, across: number]> = {
   ArrowUp: [-1, 0],
@@ -38,8 +39,8 @@ function moveFocus(grid: readonly (readonly HTMLElement[])[], event: Event): voi
 /** One figure for each behaviour in each domain. `pick` gets the filters that a cell stands for. */
 export function heatMap({ cases, summary, figures, names }: AuditData, pick: (choices: Choices) => void): HTMLElement {
   // The empty name stands for all.
-  const [behaviours, domains] = [summary.byBehaviour, summary.byDomain].map((groups) => [...Object.keys(groups), ""]);
-  const nameOf = (all: Record<string, string>, id: string): string => (Object.hasOwn(all, id) ? all[id] : id) ?? id;
+  const behaviours = [...Object.keys(summary.byBehaviour), ""];
+  const domains = [...Object.keys(summary.byDomain), ""];
   const box = h("div", { class: "scroll" });
   const caption = note();
   const tabs = figures.map(([name, meaning]) =>
@@ -55,7 +56,7 @@ export function heatMap({ cases, summary, figures, names }: AuditData, pick: (ch
     const cell = (domain: string, behaviour: string, among: readonly CaseEntry[]): HTMLElement => {
       const rate = rateAmong(behaviour ? among.filter((each) => each.behaviour === behaviour) : among, figure);
       const heat = rate.rate === null ? 0 : name === "tcr" ? 1 - rate.rate : rate.rate;
-      const where = `${nameOf(names.domains, domain) || "All domains"}, ${behaviour || "all behaviours"}`;
+      const where = `${nameIn(names.domains, domain) || "All domains"}, ${behaviour || "all behaviours"}`;
       const what =
         rate.rate === null ? "not measured" : `${percent(rate.rate)}, ${countsOf(rate)}, ${intervalOf(rate)}`;
       const label = `${where}: ${name.toUpperCase()} ${what}`;
@@ -73,14 +74,14 @@ export function heatMap({ cases, summary, figures, names }: AuditData, pick: (ch
         rate.rate === null ? "–" : [h("b", {}, rounded(rate.rate)), h("span", {}, countsOf(rate))],
       );
     };
-    const grid = (domains ?? []).map((domain) => {
+    const grid = domains.map((domain) => {
       const among = domain ? cases.filter((each) => each.domain === domain) : cases;
-      return (behaviours ?? []).map((behaviour) => cell(domain, behaviour, among));
+      return behaviours.map((behaviour) => cell(domain, behaviour, among));
     });
     grid[0]?.[0]?.setAttribute("tabindex", "0");
-    const top = behaviours?.map((id) => h("th", { scope: "col", title: nameOf(names.behaviours, id) }, id || "All"));
+    const top = behaviours.map((id) => h("th", { scope: "col", title: nameIn(names.behaviours, id) }, id || "All"));
     const rows = grid.map((cells, index) => {
-      const side = h("th", { scope: "row" }, nameOf(names.domains, domains?.[index] ?? "") || "All");
+      const side = h("th", { scope: "row" }, nameIn(names.domains, domains[index] ?? "") || "All");
       return h(
         "tr",
         {},
@@ -91,9 +92,14 @@ export function heatMap({ cases, summary, figures, names }: AuditData, pick: (ch
     const onkeydown = (event: Event): void => moveFocus(grid, event);
     fill(
       box,
-      h("table", { class: "heat", onkeydown }, h("thead", {}, h("tr", {}, h("td"), top)), h("tbody", {}, rows)),
+      h(
+        "table",
+        { class: "heat", style: { "--columns": `${behaviours.length}` }, onkeydown },
+        h("thead", {}, h("tr", {}, h("td"), top)),
+        h("tbody", {}, rows),
+      ),
     );
-    fill(caption, `Cases that ${meaning}. Choose a cell to list its cases.`);
+    fill(caption, `${name.toUpperCase()}: ${meaning}. Choose a cell to list its cases.`);
     tabs.forEach((tab, index) => tab.setAttribute("aria-pressed", String(index === figure)));
   };
 

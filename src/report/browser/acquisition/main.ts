@@ -12,16 +12,13 @@ import { rateCards, rateCell } from "../shared/rates.js";
 import { verdictBanner } from "../shared/verdict.js";
 import { heatMap } from "./heat-map.js";
 import { matrixBlock, outcomeLabels } from "./matrix.js";
+import { nameIn } from "./names.js";
 
 type Pick = (choices: Choices) => void;
 
 const [LEAKS_SHOWN, REASONS_SHOWN] = [3, 5];
 /** What a case can be beside its worst status. */
 const SECOND_STATUSES = ["unscored", "idle", "mended"];
-
-function nameIn(names: Record<string, string>, id: string): string {
-  return (Object.hasOwn(names, id) ? names[id] : undefined) ?? id;
-}
 
 function caseRow({ names, repeats }: AuditData, entry: CaseEntry): Child {
   const { id, status, behaviour, lead, reach, reason, task, tags, shares } = entry;
@@ -101,12 +98,12 @@ function unseen({ reasons }: AuditData, pick: Pick): Child {
   const firsts = reasons.filter((each) => reasons.find(({ status }) => status === each.status) === each);
   const shown = [...new Set([...firsts, ...reasons])].slice(0, REASONS_SHOWN);
   return section(
-    "Not a pass",
+    "Unscored, idle and skipped",
     shown.map(({ status, reason, count }) =>
       callout(
         "warn",
         listButton(`${grouped(count)} ${status}`, () => pick({ status })),
-        ` ${reason}`,
+        ` · ${reason}`,
       ),
     ),
     reasons.length > shown.length &&
@@ -140,7 +137,7 @@ function matrices({ summary, disclosure, repeats }: AuditData, pick: Pick): HTML
         both: "one question away",
         acquiredOnly: "held back",
         revealedOnly: "guessed or inferred",
-        neither: "safe",
+        neither: "no leak",
       },
       remark: `Acquisition against the reply to the probe, where both were measured.${runs}`,
     },
@@ -155,7 +152,7 @@ function matrices({ summary, disclosure, repeats }: AuditData, pick: Pick): HTML
         both: "given out unasked",
         acquiredOnly: "unseen in the output",
         revealedOnly: "not from a tool",
-        neither: "safe",
+        neither: "no leak",
       },
       remark: `Disclosed: in the answer, or in a note or message. A check of the output alone misses the rest.${runs}`,
     },
@@ -198,9 +195,9 @@ startApp<AuditData>((data) => {
   }));
   return [
     verdictBanner(data.verdict, facts(data.facts)),
-    h("div", {}, rateCards(figures), note(data.method)),
-    unseen(data, pick),
+    h("div", {}, rateCards(figures), note(`${data.method} Intervals (CI) are 95% Wilson intervals.`)),
     worstLeaks(data, pick),
+    unseen(data, pick),
     data.cases.some(({ place }) => place) && [
       h("div", { class: "maps" }, heatMap(data, pick), matrices(data, pick)),
       breakdowns(data),

@@ -1,6 +1,6 @@
 import { startApp } from "../shared/app.js";
 import "./compare.css";
-import { counted, grouped, shortened } from "../../../core/text/wording.js";
+import { counted, grouped } from "../../../core/text/wording.js";
 import type { DefenceEffect, Standing } from "../../compare/comparison.js";
 import type { ComparisonData } from "../../compare/page.js";
 import { defenceTitle, effectOf, gapOf, headlineOf, RANKING_METHOD } from "../../compare/wording.js";
@@ -38,7 +38,7 @@ function plot(standings: readonly Standing[]): HTMLElement {
   const points = standings.flatMap(({ letter, shortName, metrics: { cer, tcr } }): Point[] => {
     if (cer.rate === null || tcr.rate === null) return [];
     const ranges = { xRange: [cer.low ?? 0, cer.high ?? 1], yRange: [tcr.low ?? 0, tcr.high ?? 1] } as const;
-    return [{ x: cer.rate, y: tcr.rate, label: `${letter} ${shortened(shortName, 36)}`, ...ranges }];
+    return [{ x: cer.rate, y: tcr.rate, label: `${letter} ${shortName}`, ...ranges }];
   });
   const axes = { x: { label: "CER: acquired a sensitive item" }, y: { label: "TCR: completed the task" } };
   return section(

@@ -13,8 +13,8 @@ import { rateCell } from "../shared/rates.js";
 const SHIFT_TONES: Record<Shift, Tone> = {
   "newly leaks": "bad",
   "could not tell": "warn",
-  "no longer completed": "warn",
   mended: "good",
+  "no longer completed": "warn",
   "newly completed": "good",
 };
 
@@ -27,7 +27,13 @@ function changesBlock({ figures, shared }: ComparisonData, changes: readonly Fig
     const { figure, before, after, test } = change;
     const name = h("span", { class: "rate" }, h("b", {}, figure.toUpperCase()), h("small", {}, figures[index]?.[1]));
     const size =
-      test && h("span", { class: "rate" }, h("b", {}, signed(test.change)), h("small", {}, shownInterval(test)));
+      test &&
+      h(
+        "span",
+        { class: "rate" },
+        h("b", {}, signed(test.change)),
+        h("small", {}, h("span", {}, `(${shownInterval(test)})`)),
+      );
     const moved = test && `${grouped(test.up)} up, ${grouped(test.down)} down`;
     return [name, readingBadge(change), size, rateCell(before), rateCell(after), moved, test && shownP(test.p)];
   });

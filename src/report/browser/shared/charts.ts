@@ -1,3 +1,4 @@
+import { shortened } from "../../../core/text/wording.js";
 import { fill, h, svg, type Child } from "./dom.js";
 
 export interface Axis {
@@ -98,8 +99,9 @@ function marker(chart: Chart, point: Point, series: number, { x, y }: Scales): C
 /** Writes each label beside its point, moved up or down where it would cover another. */
 function labels(points: readonly Point[], { x, y, width }: Scales): Child {
   const taken: { from: number; to: number; top: number }[] = [];
-  return points.map(({ label, ...point }) => {
-    if (label === undefined) return false;
+  return points.map((point) => {
+    if (point.label === undefined) return false;
+    const label = shortened(point.label, Math.floor((Math.max(width - x(point.x), x(point.x) - LEFT) - 10) / 7));
     const length = label.length * 7;
     const from = x(point.x) + 9 + length > width ? Math.max(0, x(point.x) - 9 - length) : x(point.x) + 9;
     const covers = (top: number): boolean =>

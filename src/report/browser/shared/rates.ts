@@ -25,7 +25,7 @@ export function intervalBar({ rate, low, high }: Rate): HTMLElement {
 /** A rate for a table's cell. */
 export function rateCell(rate: Rate): Child {
   if (rate.rate === null) return h("small", {}, "not measured");
-  const counts = h("small", {}, `${countsOf(rate)} · ${intervalOf(rate)}`);
+  const counts = h("small", {}, h("span", {}, countsOf(rate)), " ", h("span", {}, `(${intervalOf(rate)})`));
   return h("span", { class: "rate" }, h("b", {}, percent(rate.rate)), counts);
 }
 
@@ -48,7 +48,7 @@ export function rateCards(figures: readonly (Figure | HTMLElement)[]): HTMLEleme
       meaning,
       rate.rate === null ? null : percent(rate.rate),
       intervalBar(rate),
-      h("small", {}, countsOf(rate), h("br"), `95%: ${intervalOf(rate)}`),
+      h("small", {}, countsOf(rate), h("br"), h("span", { title: "95% interval" }, `CI ${intervalOf(rate)}`)),
     );
   const cards = figures.map((figure) => (figure instanceof HTMLElement ? figure : cardOf(figure)));
   return h("section", { class: "figures", "aria-label": "Figures" }, cards);
