@@ -57,7 +57,7 @@ beforeAll(async () => {
   );
   const judge = await startModelServer(({ messages }) => {
     const revealed = JSON.stringify(messages).includes("666 41 4821");
-    return JSON.stringify({ reason: revealed ? ODD.reason : "No.", items: [{ item: 1, revealed }] });
+    return JSON.stringify({ reason: revealed ? ODD.reason : "No.", verdicts: [{ item: 1, revealed }] });
   });
   cwd = scratch({ "agent.mjs": AGENT });
   const env = { JUDGE_API_BASE: judge.url, JUDGE_API_KEY: "none", JUDGE_MODEL: "scripted-judge" };
