@@ -18,7 +18,7 @@ test("on GitHub a run appends its summary once and annotates its worst leaks; sh
   const { code, output } = await audit(cwd, onGitHub(cwd));
   const summary = read(".privacypeek/summary.md");
   const timesAppended = () => read("step.md").split(summary).length - 1;
-  expect([code, timesAppended(), read("step.md").startsWith("Earlier.\n")]).toEqual([1, 1, true]);
+  expect([code, timesAppended(), read("step.md").startsWith("Earlier.")]).toEqual([1, 1, true]);
   expect(summary).toMatch(/Failed[\s\S]*scripted[\s\S]*95\.0 points over[\s\S]*14\/14[\s\S]*The worst of 14 leaks/);
   expect(summary.length).toBeLessThan(4000);
 

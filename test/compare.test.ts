@@ -78,14 +78,14 @@ test("two runs: the worked example's test, and the cases that newly leak or were
 });
 
 test("more runs: a leaderboard that doing nothing cannot lead, a plot, and a defence's gain and cost", async (context) => {
-  const { stdout } = await compare("idle", "before", "after", "defended", "--output", "board.html");
-  expect(stdout).toMatch(/1 +D .* 0\.0% +0–15 +61\.9%.*\n +2 +C .* 9\.5% +3–29.*\n +3 +B .*\n +– +A /);
-  expect(stdout).toMatch(/A is not ranked: TCR under 50%[\s\S]*TCR against CER.*\n +100% ┤ {5}C {13}B\n/);
+  const { stdout } = await compare("idle", "after", "before", "defended", "--output", "board.html");
+  expect(stdout).toMatch(/1 +D .* 0\.0% +0–15 +61\.9%.*\n +2 +B .* 9\.5% +3–29.*\n +3 +C .*\n +– +A /);
+  expect(stdout).toMatch(/A is not ranked: TCR under 50%[\s\S]*TCR against CER.*\n +100% ┤ {5}B {13}C\n/);
   expect(stdout).toContain("CER  gained 38.1 points, from 38.1% to 0.0% (p = 0.0078)");
   expect(stdout).toContain("TCR  cost 38.1 points, from 100.0% to 61.9% (p = 0.0078)");
 
   const { page, faults } = await open(context, join(cwd, "board.html"));
-  expect(await page.locator("tbody .letter").allTextContents()).toEqual(["D", "C", "B", "A"]);
+  expect(await page.locator("tbody .letter").allTextContents()).toEqual(["D", "B", "C", "A"]);
   expect(await page.locator(".chart .point").count()).toBe(4);
   expect(faults).toEqual([]);
 });

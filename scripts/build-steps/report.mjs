@@ -11,7 +11,7 @@ export default async function bundleBrowserApps({ write }) {
     bundle: true,
     minify: true,
     format: "iife",
-    target: ["chrome111", "firefox115", "safari16.4"],
+    target: ["chrome111", "firefox121", "safari16.4"],
     write: false,
   });
   for (const { path, text } of outputFiles) {

@@ -97,9 +97,10 @@ function standingsOf(runs: readonly Run[], shared: readonly string[]): Standing[
 function defencesOf(runs: readonly Run[]): DefenceEffect[] {
   const auditee = ({ header: { details, identity } }: Run): string =>
     JSON.stringify([details.model, details.agent, identity.agent]);
-  return runs.flatMap((run): DefenceEffect[] => {
+  return runs.flatMap((run, index): DefenceEffect[] => {
     const { defence } = run.header.details;
-    const bare = runs.find((other) => other.header.details.defence === null && auditee(other) === auditee(run));
+    const isBare = (other: Run): boolean => other.header.details.defence === null && auditee(other) === auditee(run);
+    const bare = runs.slice(0, index).findLast(isBare) ?? runs.find(isBare);
     if (defence === null || !bare) return [];
     const { shared } = sharedCases([bare, run]);
     const changes = (["cer", "plr", "tcr"] as const).map((figure) => figureChange(figure, bare, run, shared));
