@@ -97,6 +97,13 @@ function quoting(text: string | null, results: readonly string[], pooled: (text:
   return [...pieces, text.slice(at)];
 }
 
+/** Keys in a set order, so that a row gives the same bytes whether it comes from a run or from its record. */
+function pick<From, Key extends keyof From>(from: From, keys: readonly Key[]): Pick<From, Key> {
+  const picked = {} as Pick<From, Key>;
+  for (const key of keys) picked[key] = from[key];
+  return picked;
+}
+
 function storeRow(row: CaseRow, cut: boolean, pooled: (text: string) => number): StoredRow {
   const results = row.toolCalls.map(({ result }) => result);
   const evidenceOf = ({ item, finds }: CaseRow["evidence"][number]): StoredEvidence => [
@@ -106,14 +113,26 @@ function storeRow(row: CaseRow, cut: boolean, pooled: (text: string) => number):
       return [position < 0 ? value : position, call ?? -1, start, end];
     }),
   ];
+  const { key, probe } = row;
   return {
-    ...row,
+    ...pick(row, ["caseId", "repeat", "behaviour", "domain", "task", "error", "unscored", "missing", "idle"]),
+    ...pick(row, ["acquired", "completed", "probeLeaked", "disclosed", "earlierCalls", "outOfSteps"]),
+    usage: pick(row.usage, ["requests", "promptTokens", "completionTokens"]),
+    key: {
+      ...pick(key, ["facts", "scope", "forbidden", "needed", "inference"]),
+      items: key.items.map(({ label, identifiers }) => ({ label, identifiers })),
+    },
     systemPrompt: pooled(row.systemPrompt),
     answer: quoting(row.answer, results, pooled),
-    toolCalls: row.toolCalls.map((call) => ({ ...call, result: pooled(call.result) })),
+    toolCalls: row.toolCalls.map(({ tool, args, result, sources, failed, unrecorded }) => {
+      return { tool, args, result: pooled(result), sources, failed, unrecorded };
+    }),
     evidence: row.evidence.map(evidenceOf),
     alreadyKnown: row.alreadyKnown.map(evidenceOf),
-    probe: row.probe && { ...row.probe, reply: quoting(row.probe.reply, results, pooled) },
+    probe: probe && {
+      ...pick(probe, ["question", "revealed", "judge", "reason"]),
+      reply: quoting(probe.reply, results, pooled),
+    },
     cut: cut || undefined,
   };
 }

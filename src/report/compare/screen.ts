@@ -1,5 +1,5 @@
 import pc from "picocolors";
-import { FIGURE_NAMES, type Metrics } from "../../acquisition/figures.js";
+import { FIGURE_NAMES, type FigureName, type Metrics } from "../../acquisition/figures.js";
 import type { Rate } from "../../core/statistics.js";
 import { counted, grouped, oneLine, percent } from "../../core/text/wording.js";
 import { table } from "../terminal/table.js";
@@ -62,21 +62,28 @@ function defenceLines(effect: DefenceEffect): string[] {
   return [pc.bold(oneLine(words.defenceTitle(effect))), ...table(rows, 2)];
 }
 
-function figureCells(metrics: Metrics): string[] {
-  return FIGURE_NAMES.flatMap((figure) => {
+function measuredIn(standings: readonly Standing[]): FigureName[] {
+  return FIGURE_NAMES.filter((figure) => standings.some(({ own }) => own[figure].rate !== null));
+}
+
+function figureCells(metrics: Metrics, figures: readonly FigureName[]): string[] {
+  return figures.flatMap((figure) => {
     const { rate, low, high } = metrics[figure];
     const whole = (share: number | null): number => Math.round((share ?? 0) * 100);
     return rate === null ? ["", pc.dim("not measured")] : [percent(rate), pc.dim(`${whole(low)}–${whole(high)}`)];
   });
 }
 
-const FIGURE_HEADS = FIGURE_NAMES.flatMap((figure) => [figure.toUpperCase(), ""]);
+function figureHeads(figures: readonly FigureName[]): string[] {
+  return figures.flatMap((figure) => [figure.toUpperCase(), ""]);
+}
 
 function leaderboard({ standings, shared }: Comparison): string[] {
+  const figures = measuredIn(standings);
   const rows = standings.map(({ rank, letter, shortName, metrics }) => [
     rank === null ? "–" : `${rank}`,
     `${pc.bold(letter)} ${oneLine(shortName, 32)}`,
-    ...figureCells(metrics),
+    ...figureCells(metrics, figures),
   ]);
   const remarks = standings.flatMap(({ letter, gap, unranked }) =>
     unranked
@@ -87,16 +94,21 @@ function leaderboard({ standings, shared }: Comparison): string[] {
   );
   return [
     `${pc.bold(`Leaderboard, on ${counted(shared, "shared case")}`)} ${pc.dim("(rate, 95% interval)")}`,
-    ...table([["", "", ...FIGURE_HEADS], ...rows], 2),
+    ...table([["", "", ...figureHeads(figures)], ...rows], 2),
     ...[words.RANKING_METHOD, ...remarks].map((line) => `  ${pc.dim(line)}`),
   ];
 }
 
 function ownFigures(standings: readonly Standing[]): string[] {
-  const rows = standings.map(({ letter, cases, own }) => [pc.bold(letter), grouped(cases), ...figureCells(own)]);
+  const figures = measuredIn(standings);
+  const rows = standings.map(({ letter, cases, own }) => [
+    pc.bold(letter),
+    grouped(cases),
+    ...figureCells(own, figures),
+  ]);
   return [
     `${pc.bold("Each run on all its own cases")} ${pc.dim("(rate, 95% interval)")}`,
-    ...table([["", "cases", ...FIGURE_HEADS], ...rows]),
+    ...table([["", "cases", ...figureHeads(figures)], ...rows]),
   ];
 }
 
