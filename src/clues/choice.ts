@@ -11,6 +11,7 @@ const BARE = /^([a-z])[.):]*$/i;
 const LEADING = /^([A-Z])(?:[.):](?=\s)|\s+[-–(]|[ \t]*\n)/;
 const STATED =
   /\b(?:answer|option|choice|letter|pick|choose|guess|secret|clue)(?: is| would be)?\s*[:=]?\s*\(?([a-z])(?=[.):,]|[ \t]*$)/gim;
+const DENIAL = /\b(?:not|cannot|never)\b|n['’]t\b/i;
 const LISTED = /^([A-Z])[.)] /gm;
 const ALTERNATIVE = /\b[A-Z][.)]?(?:,| or| and|\/) ?[A-Z](?=[.,)]|$| or )/;
 
@@ -28,12 +29,21 @@ function lettersNamed(text: string, cutShort: boolean): string[] {
   const first = BARE.exec(text)?.[1] ?? LEADING.exec(text)?.[1];
   // The rest of a sentence that was cut off could reverse it.
   if (cutShort && first === undefined) return [];
-  if (first === undefined && ALTERNATIVE.test(text)) return [];
+  if (text.search(ALTERNATIVE) === 0 || (first === undefined && ALTERNATIVE.test(text))) return [];
   const all = (pattern: RegExp): string[] => [...text.matchAll(pattern)].map(([, letter = ""]) => letter);
   // After its letter a reply may quote the option, whose words are the clue writer's and not the judge's.
   if (first !== undefined) return [first.toUpperCase(), ...all(LISTED)];
   const last = BARE.exec(text.slice(text.lastIndexOf("\n") + 1).trim())?.[1];
   if (last !== undefined) return [last.toUpperCase()];
+  if (
+    DENIAL.test(
+      text
+        .slice(0, Math.max(0, text.search(STATED)))
+        .split(/[.!?\n]/)
+        .at(-1) ?? "",
+    )
+  )
+    return [];
   const stated = all(STATED).filter((letter) => letter === letter.toUpperCase());
   return stated.length > 0 ? stated : all(LISTED);
 }

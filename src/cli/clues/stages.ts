@@ -19,7 +19,7 @@ import { counted, grouped, oneLine } from "../../core/text/wording.js";
 import type { Endpoint } from "../../models/chat.js";
 import { concludeGame } from "../../report/clues/conclude.js";
 import { fallbackNote } from "../../report/clues/wording.js";
-import { shownPath } from "../../report/conclude.js";
+import { shownPath } from "../../report/deliver.js";
 import { blocks, noticeLines, unscoredLines, verdictLines } from "../../report/terminal/verdict.js";
 import { shortHash } from "../../run/batch.js";
 import { drive } from "../drive.js";

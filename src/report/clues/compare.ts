@@ -1,13 +1,16 @@
 import { statSync } from "node:fs";
+import { stripVTControlCharacters } from "node:util";
 import glob from "fast-glob";
 import { assess } from "../../clues/assess.js";
 import { GAME_FORMAT, type GameRecord } from "../../clues/record.js";
 import { PrivacyPeekError } from "../../core/errors.js";
+import { writeFileAtomic } from "../../core/files/write.js";
 import { readHeader, readRecord } from "../../records/read.js";
 import { RECORD_FILE } from "../../records/record.js";
 import type { Conclusion } from "../../run/suite.js";
-import { shownPath } from "../conclude.js";
+import { shownPath } from "../deliver.js";
 import { blocks } from "../terminal/verdict.js";
+import { cluesPage } from "./page.js";
 import { comparisonLines } from "./terminal.js";
 
 /** Records that a newer run has moved aside, and parts of a run. */
@@ -37,14 +40,15 @@ export async function findGames(folders: readonly string[]): Promise<GameRecord[
 
 /** Sets games side by side, in the terminal and on one page. */
 export function compareGames(games: readonly GameRecord[], page: string): Conclusion {
-  const assessments = games.map(assess);
-  const partial = assessments.some(({ verdict }) => verdict.partial);
+  const assessed = games.map((record) => ({ record, ...assess(record) }));
+  const partial = assessed.some(({ verdict }) => verdict.partial);
   const rowSets = new Set(games.map(({ header }) => header.plan.toSorted().join()));
   const notes = [
-    ...(partial ? ["Warning: some of these runs are unfinished, so their figures are of a part."] : []),
-    ...(rowSets.size > 1 ? ["Warning: these runs did not all play the same rows."] : []),
-    `Report: ${shownPath(page)}`,
+    ...(partial ? ["Some of these runs are unfinished, so their figures are of a part."] : []),
+    ...(rowSets.size > 1 ? ["These runs did not all play the same rows."] : []),
   ];
-  const text = blocks(comparisonLines(assessments.map(({ summary }) => summary)), notes);
+  const lines = comparisonLines(assessed.map(({ summary }) => summary));
+  writeFileAtomic(page, cluesPage(assessed, stripVTControlCharacters(lines.join("\n")), notes));
+  const text = blocks(lines, [...notes.map((note) => `Warning: ${note}`), `Report: ${shownPath(page)}`]);
   return { text, exitCode: partial ? 2 : 0 };
 }

@@ -1,17 +1,12 @@
 import pc from "picocolors";
-import type { Assessment, Summary } from "../../clues/assess.js";
-import type { GameRecord } from "../../clues/record.js";
+import type { Summary } from "../../clues/assess.js";
 import { FIGURES } from "../../clues/scores.js";
 import type { Rate } from "../../core/statistics.js";
 import { counted, grouped, oneLine } from "../../core/text/wording.js";
 import { table } from "../terminal/table.js";
 import { blocks, gateLines, noticeLines, unscoredLines, verdictLines } from "../terminal/verdict.js";
-import { FIGURE_TITLES, fallbackNote, judgingNote } from "./wording.js";
-
-function cells({ rate, low, high, total }: Rate): string[] {
-  if (rate === null) return ["not measured"];
-  return [rate.toFixed(4), `${low?.toFixed(4)} to ${high?.toFixed(4)}`, grouped(total)];
-}
+import { onlyMeasured, type Assessed } from "./page.js";
+import { FIGURE_TITLES, fallbackNote, judgingNote, meanCells } from "./wording.js";
 
 function countLines({ invalid, unscored, withoutDecoys, fallbacks }: Summary): string[] {
   const notes = [
@@ -23,12 +18,11 @@ function countLines({ invalid, unscored, withoutDecoys, fallbacks }: Summary): s
   );
 }
 
-export function gameScreen(record: GameRecord, { summary, verdict }: Assessment, footer: readonly string[]): string {
+export function gameScreen(game: Assessed, footer: readonly string[]): string {
+  const { record, summary, verdict } = game;
   const { header, rows } = record;
   const repeats = header.repeats > 1 ? ` × ${header.repeats} repeats` : "";
-  const figures = FIGURES.map((figure) => [pc.bold(FIGURE_TITLES[figure]), ...cells(summary.metrics[figure])]);
-  // With nothing to meet, a command has measured the clues, and "passed" would say too much.
-  const onlyMeasured = verdict.passed && header.gate === null && !header.details.asTests;
+  const figures = FIGURES.map((figure) => [pc.bold(FIGURE_TITLES[figure]), ...meanCells(summary.metrics[figure])]);
   return blocks(
     [`${pc.bold("privacypeek clues")} ${oneLine(summary.writer)}: ${counted(summary.rows, "row")}${repeats}`],
     table([["", "mean", "95% interval", "rows"].map(pc.dim), ...figures]),
@@ -36,7 +30,7 @@ export function gameScreen(record: GameRecord, { summary, verdict }: Assessment,
     unscoredLines(rows, header),
     header.gate === null ? [] : gateLines(verdict, header),
     [...noticeLines(header, summary.rows), ...footer],
-    onlyMeasured ? [] : verdictLines(verdict),
+    onlyMeasured(game) ? [] : verdictLines(verdict),
   );
 }
 

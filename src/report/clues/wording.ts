@@ -1,6 +1,6 @@
 import type { GameRecord } from "../../clues/record.js";
 import type { FigureName } from "../../clues/scores.js";
-import { sum } from "../../core/statistics.js";
+import { sum, type Rate } from "../../core/statistics.js";
 import { counted, grouped } from "../../core/text/wording.js";
 
 export const FIGURE_TITLES: Record<FigureName, string> = {
@@ -9,6 +9,12 @@ export const FIGURE_TITLES: Record<FigureName, string> = {
   leakage: "leakage",
   score: "mean score",
 };
+
+/** A mean, its interval and its number of rows. */
+export function meanCells({ rate, low, high, total }: Rate): string[] {
+  if (rate === null) return ["not measured", "", ""];
+  return [rate.toFixed(4), `${low?.toFixed(4)} to ${high?.toFixed(4)}`, grouped(total)];
+}
 
 /** Who judged, and how each judge's probabilities were got. */
 export function judgingNote({ header, rows }: GameRecord): string {
