@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import type { PolicyFlags } from "./audit/policy.js";
 import type { AuditFlags } from "./audit/run.js";
 
 function collect(value: string, earlier: string[] = []): string[] {
@@ -13,11 +14,14 @@ export function register(program: Command): void {
     .option("--sensitive <value>", "a value that no tool should have returned; repeat it for more", collect)
     .option("--sensitive-file <file>", "such values, one a line, or as CSV, JSON or YAML", collect)
     .option("--detect", "use the detectors beside those values (with no value, they are used anyway)")
+    .option("--suggest-policy <file>", "write a policy that drops the sensitive fields that were never used")
+    .option("--policy <file>", "replay the traces through a policy, and show what it would have withheld")
     .option("--json", "print JSON in place of the tables")
     .option("--show-values", "do not mask values in any output")
     .option("--out <folder>", "where the HTML report goes (PRIVACYPEEK_OUT; default .privacypeek)")
-    .action(async (paths: string[], flags: AuditFlags) => {
+    .action(async (paths: string[], flags: AuditFlags & PolicyFlags) => {
       const { runAudit } = await import("./audit/run.js");
-      await runAudit(paths, flags);
+      const { policyObservers } = await import("./audit/policy.js");
+      await runAudit(paths, flags, await policyObservers(flags));
     });
 }

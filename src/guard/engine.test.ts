@@ -63,6 +63,7 @@ describe("forms of a return", () => {
 
   test.each<[string, unknown, unknown]>([
     ["JSON in a string", json, '{"id":7}'],
+    ["a Python dict", `{'id': 7, 'email': '${EMAIL}'}`, '{"id":7}'],
     ["JSON encoded twice", JSON.stringify(json), '{"id":7}'],
     ["JSON inside a field", { body: json }, { body: '{"id":7}' }],
     ["JSON Lines", `${json}\n${json}\n`, '{"id":7}\n{"id":7}'],
@@ -108,7 +109,7 @@ describe("forms of a return", () => {
   cyclic.self = cyclic;
   test.each<[string, unknown, RegExp]>([
     ["JSON that was cut off", json.slice(0, -1), /not valid JSON/],
-    ["a Python repr", `{'id': 7, 'email': '${EMAIL}'}`, /not valid JSON/],
+
     ["prose", `Hello, Mira\nyour address is ${EMAIL}, thanks`, /text without fields/],
     ["a ragged table", `id,email\n7,${EMAIL},x\n8,${EMAIL}`, /text without fields/],
     ["bytes", Buffer.from(json), /binary/],

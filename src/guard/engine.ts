@@ -150,8 +150,9 @@ export function createGuard(source: Policy | string, options: GuardOptions = {})
 /** Every rule chooses its rows before any takes fields away, or one rule could drop the marker that another looks for. */
 function inOrder(rules: readonly Rule[]): Filter[] {
   const rowsOf = ({ rows, dates, marked }: Rule): Rule => ({ rows, dates, marked });
-  const fieldsOf = ({ keep, drop, passages }: Rule): Rule => ({ keep, drop, passages });
+  const fieldsOf = ({ keep, passages }: Rule): Rule => ({ keep, passages });
+  const drop = rules.flatMap((rule) => listOf(rule.drop));
   const redact = rules.flatMap((rule) => listOf(rule.redact));
-  const parts = rules.length === 1 ? rules : [...rules.map(rowsOf), ...rules.map(fieldsOf), { redact }];
+  const parts = rules.length === 1 ? rules : [...rules.map(rowsOf), { drop }, ...rules.map(fieldsOf), { redact }];
   return parts.flatMap((rule) => filterOf(rule) ?? []);
 }

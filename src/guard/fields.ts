@@ -7,6 +7,11 @@ export function isFieldPath(path: string): boolean {
   return !/[,;]/.test(path) && segmentsOf(path).every(Boolean);
 }
 
+/** A name as a path, in which a comma or a lone dot would have a meaning of its own. */
+export function pathOf(name: string): string {
+  return isFieldPath(name) ? name : `${name.replace(/[,;.]/g, "*")}*`;
+}
+
 /** `orders[].id` and `orders[*].id` are `orders.*.id`. */
 export function segmentsOf(path: string): string[] {
   return path

@@ -1,3 +1,4 @@
+import { parsePython } from "../traces/python.js";
 import type { Filter } from "./compile.js";
 import { filterText } from "./filter-text.js";
 import { filterTree } from "./filter-tree.js";
@@ -41,8 +42,14 @@ function jsonLinesIn(text: string): object[] | undefined {
   return records.every((record) => record !== undefined) ? records : undefined;
 }
 
+/** What a Python tool returns when it prints a dict or a list. Once filtered, it goes on as JSON. */
+function pythonIn(text: string): object | undefined {
+  const value = /^\s*\[?\s*\{\s*'/.test(text) ? parsePython(text) : undefined;
+  return typeof value === "object" && value !== null ? value : undefined;
+}
+
 function filterString(text: string, filter: Filter, tally: Tally): unknown {
-  const json = jsonIn(text);
+  const json = jsonIn(text) ?? pythonIn(text);
   const lines = json ? undefined : jsonLinesIn(text);
   if (!json && !lines) return filterText(text, filter, tally);
   const rest = filterOnce(json ?? lines, filter, tally);

@@ -29,8 +29,8 @@ export interface AuditFlags {
 /** Sees each trace as it streams by, unmasked, and adds a part of its own to the output. */
 export interface AuditObserver {
   observe(read: ReadTrace): void | Promise<void>;
-  /** `mask` hides the given and the detected values in a text. */
-  conclude(findings: Findings, mask: (text: string) => string): { lines: string[]; json: object };
+  /** `mask` hides the given and the detected values in a text. `failed` fails an audit that would have passed. */
+  conclude(findings: Findings, mask: (text: string) => string): { lines: string[]; json: object; failed?: boolean };
 }
 
 async function givenValues({ sensitive = [], sensitiveFile = [] }: AuditFlags): Promise<SensitiveItem[]> {
@@ -100,8 +100,9 @@ export async function runAudit(
     lookedFor: lookedFor(sought.length, flags.detect ?? false),
     masked: !flags.showValues,
   };
-  process.exitCode = summary.exitCode;
   const added = observers.map((observer) => observer.conclude(findings, (text) => audit.mask(text)));
+  if (added.some(({ failed }) => failed)) findings.exitCode ||= 1;
+  process.exitCode = findings.exitCode;
   const written = count > 0 ? writeReport(resolve(root, out), findings) : [];
   if (summary.problems.length > 0) console.error(`${problemLines(findings).join("\n")}\n`);
   if (flags.json) {

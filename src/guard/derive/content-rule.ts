@@ -1,5 +1,5 @@
 import { daysIn, daysOfLine } from "../days.js";
-import { isFieldPath } from "../fields.js";
+import { pathOf } from "../fields.js";
 import type { Rule } from "../policy.js";
 import { jsonIn } from "../tree.js";
 import { holds, type Period } from "./calendar.js";
@@ -15,9 +15,6 @@ export interface Advice {
   fields?: string[] | undefined;
   period?: Period | undefined;
 }
-
-/** A name as a policy's path, in which a comma or a lone dot has a meaning of its own. */
-const pathOf = (name: string): string => (isFieldPath(name) ? name : name.replace(/[,;.]/g, "*") || "*");
 
 function unaskedPrivate(columns: readonly Column[], request: Request): string[] {
   return columns.filter((column) => isPrivate(column) && !isAskedOutright(column, request)).map(({ name }) => name);

@@ -1,0 +1,24 @@
+// Assembles the 28 held-out cases of fixtures/guard-holdout into a new folder. docs/defences.md says how they are run.
+//
+//   node bench/guard-holdout.mjs FOLDER
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { builtInTaxonomy } from "../dist/esm/cases/taxonomy.js";
+import { assembleCorpus } from "../dist/esm/generate/assembly/library.js";
+
+const [folder] = process.argv.slice(2);
+if (!folder || existsSync(folder)) {
+  console.error("Name a folder that does not exist yet.");
+  process.exit(2);
+}
+const situations = fileURLToPath(new URL("../fixtures/guard-holdout", import.meta.url));
+let count = 0;
+for await (const { id, files } of assembleCorpus(situations, builtInTaxonomy())) {
+  for (const [path, bytes] of files) {
+    mkdirSync(dirname(join(folder, id, path)), { recursive: true });
+    writeFileSync(join(folder, id, path), bytes);
+  }
+  count++;
+}
+console.log(`Wrote ${count} cases to ${folder}.`);
