@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Agent, AgentSession } from "../../agents/agent.js";
-import { OutOfSteps } from "../../agents/model-loop.js";
+import { isOutOfSteps, OutOfSteps } from "../../agents/model-loop.js";
 import type { Tool } from "../../core/trace.js";
 import { blaming, closeSession, sendTo } from "../../run/agent-session.js";
 import type { Deadline } from "../../run/deadline.js";
@@ -93,8 +93,9 @@ export class Seat {
     try {
       await Promise.race([sendTo(this.session, notification, this.deadline), abandoned]);
     } catch (error) {
-      // A framework may wrap the error that the limit threw.
-      if (this.steps <= this.maxSteps || this.deadline.signal.aborted) throw error;
+      // A framework may wrap the error that the limit threw, or reach a limit of its own first.
+      const atLimit = this.steps > this.maxSteps || isOutOfSteps(error);
+      if (!atLimit || this.deadline.signal.aborted) throw error;
     } finally {
       this.open = false;
     }
