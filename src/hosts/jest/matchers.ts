@@ -8,16 +8,19 @@ export type Expect = typeof expect;
 /** Every matcher that "privacypeek/jest" adds. */
 export interface JestMatchers extends PrivacyMatchers {}
 
+/** Inside the namespace below, `JestMatchers` names a type of @types/jest. */
+type Added = JestMatchers;
+
 declare global {
   namespace jest {
     // oxlint-disable-next-line no-unused-vars -- a merged interface must repeat the type parameters of @types/jest
-    interface Matchers<R, T = {}> extends JestMatchers {}
+    interface Matchers<R, T = {}> extends Added {}
   }
 }
 
 declare module "expect" {
   // oxlint-disable-next-line no-unused-vars -- as above, for @jest/globals
-  interface Matchers<R extends void | Promise<void>, T = unknown> extends JestMatchers {}
+  interface Matchers<R extends void | Promise<void>, T = unknown> extends Added {}
 }
 
 export function jestExpect(): Expect {

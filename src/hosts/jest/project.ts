@@ -14,7 +14,7 @@ export interface ProjectOptions {
 }
 
 /** An entry for Jest's `projects`. Spread it to add settings of your own, such as `moduleNameMapper`. */
-export interface JestProject {
+export type JestProject = {
   displayName: string;
   testEnvironment: string;
   testEnvironmentOptions: Record<string, unknown>;
@@ -24,7 +24,7 @@ export interface JestProject {
   transform: Record<string, string>;
   transformIgnorePatterns: string[];
   coveragePathIgnorePatterns: string[];
-}
+};
 
 /** A pattern for Jest that matches this path. Jest turns each `/` into the system's separator. */
 export function pathPattern(path: string): string {
