@@ -42,7 +42,7 @@ export function keyNames(object: Fields): (key: string) => string {
   const records = keys.length > 1 && keys.every((key) => typeof object[key] === "object");
   const numbered = records && new Set(keys.map((key) => key.replace(/\d+$/, ""))).size === 1;
   const codes = keys.length >= 8 && keys.every((key) => /^[A-Z]{2,3}$/.test(key));
-  const all = numbered || codes || (records && ids.size * 2 >= keys.length) || keys.length > 200;
+  const all = numbered || codes || ((records || keys.length >= 8) && ids.size * 2 >= keys.length) || keys.length > 200;
   return (key) => (all || ids.has(key) ? "*" : key);
 }
 

@@ -1,23 +1,37 @@
+import { asText } from "../core/trace.js";
+import { snapshot } from "../tools/watch-snapshot.js";
 import { FORMATS, type ImportedTrace } from "./conversation.js";
 import { isMessage } from "./formats/messages.js";
 import { idOfRun, isMessageList, messagesIn, traceOfMessages } from "./formats/runs.js";
 import { traceOfSteps } from "./formats/span-trace.js";
 import { isSpan, spansInExport, stepOf, type Step } from "./formats/spans.js";
-import { isFields } from "./shape.js";
+import { fieldsOf, isFields, listOf } from "./shape.js";
 
 export const FORMATS_READ = `The formats that are read: ${FORMATS.join(", ")}.`;
 
 /** What one JSON value turned out to hold. */
 export type Piece =
-  | { kind: "run"; id: string | undefined; messages: unknown[] }
+  | { kind: "run"; id: string | undefined; trace: ImportedTrace }
   | { kind: "span"; step: Step }
   | { kind: "unknown"; value: unknown };
+
+const SIGN_OF_TOOLS =
+  /"(?:(?:tool|function)_?(?:call|result|output|response|name)s?|intermediate_?steps|observations?|tool)":(?!null|false|0|\[\]|\{\}|"")|"role":"tool"/i;
+
+/** A log may keep plain messages in one place and its tools' results in another. That is not a run without tools. */
+function traceOfRun(run: unknown, messages: unknown[]): ImportedTrace {
+  const trace = traceOfMessages(messages);
+  if (trace.toolCalls.length === 0 && SIGN_OF_TOOLS.test(asText(snapshot(run).data))) {
+    trace.incomplete ??= "it holds a tool call in a form that is not read.";
+  }
+  return trace;
+}
 
 function piecesOf(value: unknown, key: string | undefined, depth: number): Piece[] {
   const spans = spansInExport(value) ?? (isSpan(value) ? [value] : undefined);
   if (spans) return spans.map((span) => ({ kind: "span", step: stepOf(span) }));
-  const messages = messagesIn(value);
-  if (messages) return [{ kind: "run", id: idOfRun(value) ?? key, messages }];
+  const messages = listOf(fieldsOf(value).spans).some(isSpan) ? undefined : messagesIn(value);
+  if (messages) return [{ kind: "run", id: idOfRun(value) ?? key, trace: traceOfRun(value, messages) }];
   const unknown: Piece[] = [{ kind: "unknown", value }];
   if (depth > 3 || typeof value !== "object" || value === null) return unknown;
   if (Array.isArray(value))
@@ -49,7 +63,7 @@ export function importTraces(value: unknown): ImportedTrace[] | undefined {
     if (piece.kind === "span") steps.set(piece.step.traceId, [...(steps.get(piece.step.traceId) ?? []), piece.step]);
   }
   const traces = [
-    ...pieces.flatMap((piece) => (piece.kind === "run" ? traceOfMessages(piece.messages) : [])),
+    ...pieces.flatMap((piece) => (piece.kind === "run" ? piece.trace : [])),
     ...[...steps.values()].flatMap((each) => traceOfSteps(each) ?? []),
   ];
   return traces.length > 0 ? traces : undefined;

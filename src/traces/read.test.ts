@@ -117,8 +117,17 @@ describe("bad input", () => {
 
   test("a tool call in another vendor's form is never taken for no call", async () => {
     const parts = [{ functionResponse: { name: "lookup", response: { ssn: SSN } } }];
-    const { traces } = await readFile({ contents: [{ role: "user", parts }] });
-    expect(whyIncomplete(traces[0])).toContain("in a form that is not read");
+    const messages = [{ role: "user", content: "Hi" }];
+    const { traces } = await readFile(
+      lines(
+        { contents: [{ role: "user", parts }] },
+        { messages, intermediate_steps: [["lookup", SSN]] },
+        { messages: [{ role: "user", tool_results: [SSN] }] },
+        { messages: [{ role: "assistant", content: "Hi", tool_calls: null }], tools: [{ type: "function" }] },
+      ),
+    );
+    const unread = expect.stringContaining("in a form that is not read");
+    expect(traces.map(whyIncomplete)).toEqual([unread, unread, unread, undefined]);
   });
 });
 

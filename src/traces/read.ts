@@ -5,7 +5,7 @@ import { someOf } from "../core/text/wording.js";
 import { Conversation, type ImportedTrace } from "./conversation.js";
 import { isIdKey } from "./fields.js";
 import { readMessage } from "./formats/messages.js";
-import { idOfRun, traceOfMessages } from "./formats/runs.js";
+import { idOfRun } from "./formats/runs.js";
 import { traceOfSteps } from "./formats/span-trace.js";
 import { FORMATS_READ, isLoneMessage, readPieces } from "./import.js";
 import { traceFiles } from "./paths.js";
@@ -109,7 +109,7 @@ async function* readFile(file: string, spans: SpanStore): AsyncGenerator<ReadTra
     }
     for (const piece of readPieces(value)) {
       if (piece.kind === "span") spans.add({ ...piece.step, file, line });
-      else if (piece.kind === "run") yield found(piece.id, line, traceOfMessages(piece.messages));
+      else if (piece.kind === "run") yield found(piece.id, line, piece.trace);
       else {
         spoiled = true;
         yield unknownFormat(where, piece.value);

@@ -134,6 +134,9 @@ export function readMessage(value: unknown, into: Conversation): void {
     into.say(role, asText(content));
   else readParts(parts, into, (text) => into.say(role, text));
   readCalls(message, parts, into);
+  if ([body.tool_results, body.toolResults, body.tool_responses].some((results) => listOf(results).length > 0)) {
+    into.incomplete ??= "it holds a tool's result in a form that is not read.";
+  }
   if (role === "assistant" && typeof content === "string" && content.includes("<tool_call>")) {
     into.incomplete ??= "a tool call is written as text, so its result cannot be told from the rest.";
   }
