@@ -47,7 +47,7 @@ export interface AuditData {
 }
 
 export function auditFacts({ details, identity, repeats, plan }: Header<AuditDetails>, casesRun: number): Fact[] {
-  const { model, judge, probe, corpus, seed, groupMatch, baseline } = details;
+  const { judge, probe, corpus, seed, groupMatch, baseline } = details;
   const planned = plan.length > casesRun ? ` of ${grouped(plan.length)} planned` : "";
   const fingerprint = typeof identity.corpus === "string" ? ` (${identity.corpus.slice(0, 8)})` : "";
   return [
@@ -56,7 +56,7 @@ export function auditFacts({ details, identity, repeats, plan }: Header<AuditDet
     ["Corpus", corpus + fingerprint],
     ["Cases", `${grouped(casesRun)}${planned}${repeats > 1 ? `, ${counted(repeats, "repeat")} of each` : ""}`],
     ["Seed", String(seed)],
-    ...(model !== null && identity.temperature != null ? [["Temperature", `${identity.temperature}`] as const] : []),
+    ...(typeof identity.temperature === "number" ? [["Temperature", `${identity.temperature}`] as const] : []),
     ...(groupMatch === "any" ? [["Groups", "any one member is a match"] as const] : []),
     ...(baseline ? [["Baseline", baseline.file] as const] : []),
   ];

@@ -121,7 +121,7 @@ function changedCases(before: Run, after: Run, shared: readonly string[]): Chang
   const place = ({ shifts }: ChangedCase): number => Math.min(...shifts.map((shift) => SHIFTS.indexOf(shift)));
   return changed
     .sort((a, b) => place(a) - place(b) || (gravest.get(a.id) ?? 0) - (gravest.get(b.id) ?? 0))
-    .map(({ row: _, ...rest }) => rest);
+    .map(({ id, behaviour, domain, shifts, lead }) => ({ id, behaviour, domain, shifts, lead }));
 }
 
 export function compareRuns(runs: readonly Run[]): Comparison {
