@@ -20,14 +20,14 @@ export interface ExplorerOptions<Item> {
   title: string;
   /** In the order in which they are listed: the worst first. */
   items: readonly Item[];
-  id(item: Item): string;
+  id(item: NoInfer<Item>): string;
   /** An item's line in the list. It is a link, so it must hold none. */
-  row(item: Item): Child;
+  row(item: NoInfer<Item>): Child;
   /** An item's own page. */
-  detail(item: Item): Child | Promise<Child>;
+  detail(item: NoInfer<Item>): Child | Promise<Child>;
   /** The text that the search reads. It is asked for only once the reader types. */
-  text(item: Item): string | Promise<string>;
-  filters?: readonly Filter<Item>[];
+  text(item: NoInfer<Item>): string | Promise<string>;
+  filters?: readonly Filter<NoInfer<Item>>[];
 }
 
 const PAGE = 50;
