@@ -3,10 +3,18 @@ import type { TestCase } from "vitest/node";
 import { failuresToHide } from "../failures.js";
 import { metaOf, type TestMeta } from "./protocol.js";
 
+/** Vitest 4 passes each failed task, and Vitest 5 each distinct error with the tasks that threw it. */
+type Failure = RunnerTask | { sources: { task: RunnerTask }[] };
+
+function tasksOf(failure: Failure): RunnerTask[] {
+  if ("sources" in failure) return failure.sources.map(({ task }) => task);
+  return "file" in failure ? [failure] : [];
+}
+
 /** The two methods by which Vitest's terminal reporters list tests and print their errors. */
 interface TerminalReporter {
   printTestCase(moduleState: string, test: TestCase): void;
-  printTaskErrors(tasks: RunnerTask[], divider: () => void): void;
+  printTaskErrors(failures: Failure[], divider: () => void): void;
   error(text: string): void;
 }
 
@@ -32,14 +40,13 @@ export function quieten(reporter: TerminalReporter, project: string): void {
     if (!ours || few) printTestCase.call(reporter, moduleState, test);
   };
 
-  reporter.printTaskErrors = (tasks, divider) => {
+  reporter.printTaskErrors = (failures, divider) => {
+    const tasks = [...new Set(failures.flatMap(tasksOf))];
     const ours = tasks.filter((task) => task.file.projectName === project && metaOf<TestMeta>(task.meta)?.status);
     const hidden = failuresToHide(ours, (task) => metaOf<TestMeta>(task.meta) ?? {});
-    printTaskErrors.call(
-      reporter,
-      tasks.filter((task) => !hidden.has(task)),
-      divider,
-    );
+    const isHidden = (among: RunnerTask[]): boolean => among.length > 0 && among.every((task) => hidden.has(task));
+    const shown = failures.filter((failure) => !isHidden(tasksOf(failure)));
+    printTaskErrors.call(reporter, shown, divider);
     if (hidden.size > 0) reporter.error(`  … and ${hidden.size} more of ${project}. Its report has them all.\n`);
   };
 }
