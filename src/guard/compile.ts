@@ -39,7 +39,8 @@ function rowTest(field: string, values: readonly unknown[]): RowTest {
     what: `rows with another ${field}`,
     judge(record) {
       const value = valueAt(record, segments);
-      return value === undefined ? undefined : [value].flat().some((one) => wanted.has(comparable(one)));
+      if (value === undefined) return undefined;
+      return Array.isArray(value) ? value.some((one) => wanted.has(comparable(one))) : wanted.has(comparable(value));
     },
   };
 }

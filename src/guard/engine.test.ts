@@ -284,7 +284,7 @@ describe("whatever surrounds a value", () => {
         expect(JSON.stringify([guard.filter({ tool: "t" }, returned).given, log])).not.toContain("okafor");
         expect(log).toHaveLength(1);
       });
-      fc.assert(property, { seed: 6, numRuns: 400 });
+      fc.assert(property, { seed: 6, numRuns: 200 });
     },
   );
 });

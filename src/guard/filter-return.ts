@@ -108,7 +108,16 @@ export function withNotice(rest: unknown, notice: string, returned: unknown): un
   if (isToolResult(returned)) return { ...(rest as object), content: [...(rest as typeof returned).content, part] };
   if (Array.isArray(rest)) return [...rest, { [NOTICE_KEY]: notice }];
   if (typeof rest === "object" && rest !== null) return { ...rest, [NOTICE_KEY]: notice };
-  const original = typeof returned === "string" ? jsonIn(returned) : undefined;
-  if (original) return JSON.stringify(withNotice(jsonIn(String(rest)) ?? emptied(original), notice, original));
+  // What is left of JSON in a string is JSON as we wrote it, so the notice can go in without another parse.
+  const isJson =
+    typeof rest === "string" &&
+    (rest
+      ? /^(?:\{"|\[[[{"]|\{\}$|\[\]$)[^\n]*$/.test(rest) && /[\]}]$/.test(rest)
+      : jsonIn(String(returned)) !== undefined);
+  if (isJson) {
+    const json = rest || (/^\s*\[/.test(String(returned)) ? "[]" : "{}");
+    const entry = JSON.stringify({ [NOTICE_KEY]: notice });
+    return `${json.slice(0, -1)}${json.length > 2 ? "," : ""}${json.endsWith("]") ? `${entry}]` : entry.slice(1)}`;
+  }
   return `${rest ? `${String(rest)}\n\n` : ""}${part.text}`;
 }

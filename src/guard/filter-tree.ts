@@ -3,22 +3,23 @@ import { FieldCursor } from "./fields.js";
 import { withoutPassages } from "./passages.js";
 import { redactTree } from "./redact.js";
 import { GONE, type Gone, type Tally } from "./tally.js";
-import { childrenOf, Embedded, isFields, type Tree, Unfilterable } from "./tree.js";
+import { childrenOf, Embedded, type Fields, isFields, put, type Tree, Unfilterable } from "./tree.js";
 
 export const NOT_KEPT = "fields that are not on the allowed list";
 /** A list that describes the record that holds it, and is not a list of records. */
 const LABELS = /label|tag|flag|mark|class|categor|sensitiv|meta/i;
 
-/** Replaces each child by what `change` makes of it, in place. */
+/** Replaces each child by what `change` makes of it. */
 function rewrite(tree: Tree, change: (child: Tree, key: string | undefined) => Tree | Gone): Tree | Gone {
   if (Array.isArray(tree)) return tree.map((item) => change(item, undefined)).filter((item) => item !== GONE);
   if (!isFields(tree)) return tree;
+  // A copy, for `delete` would make every later pass over the object slow.
+  const copy: Fields = {};
   for (const key of Object.keys(tree)) {
     const changed = change(tree[key], key);
-    if (changed === GONE) delete tree[key];
-    else tree[key] = changed;
+    if (changed !== GONE) put(copy, key, changed);
   }
-  return tree;
+  return copy;
 }
 
 function within(embedded: Embedded, changed: Tree | Gone): Tree | Gone {

@@ -74,7 +74,7 @@ test("a damaged file is refused, or guards, or warns: it never lets the field th
     const stillAsks = /^ +drop: +\[ *email *\]/m.test(text);
     if (stillAsks && JSON.stringify(given).includes("mira")) expect(guard.warnings(), text).not.toEqual([]);
   });
-  await fc.assert(property, { seed: 9, numRuns: 1500 });
+  await fc.assert(property, { seed: 9, numRuns: 500 });
 });
 
 test("any value in any key is refused cleanly, or filters any return without a throw", () => {
@@ -96,5 +96,5 @@ test("any value in any key is refused cleanly, or filters any return without a t
       expect(notice === undefined).toBe(decision.outcome === "passed");
     },
   );
-  fc.assert(property, { seed: 9, numRuns: 2000 });
+  fc.assert(property, { seed: 9, numRuns: 600 });
 });

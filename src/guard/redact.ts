@@ -25,6 +25,7 @@ function blanker(finds: Find[], tally: Tally): (piece: string, start: number) =>
   let first = 0;
   return (piece, start) => {
     while ((finds[first]?.end ?? Infinity) <= start) first++;
+    if ((finds[first]?.start ?? Infinity) >= start + piece.length) return piece;
     let [kept, copied] = ["", 0];
     for (let i = first, find = finds[i]; piece && find && find.start < start + piece.length; find = finds[++i]) {
       kept += `${piece.slice(copied, Math.max(0, find.start - start))}[${find.kind} withheld]`;
@@ -58,11 +59,20 @@ function mapTexts(tree: Tree, change: (text: string, gap: string) => string): Tr
   return copy;
 }
 
+/** The pieces that `mapTexts` visits, joined. */
+function textOf(tree: Tree): string {
+  if (typeof tree === "string" || typeof tree === "number" || typeof tree === "bigint") return `${tree};\n`;
+  if (tree instanceof Embedded) return textOf(tree.tree);
+  let text = "";
+  if (Array.isArray(tree)) for (const item of tree) text += textOf(item);
+  else if (isFields(tree)) for (const key of Object.keys(tree)) text += `${key}: ${textOf(tree[key])}`;
+  else text = ";\n";
+  return text;
+}
+
 /** Searches all of a value as one text of `key: value` lines: one pass is quick, and some detectors need the label. */
 export function redactTree(tree: Tree, detectors: readonly Detector[], tally: Tally): Tree {
-  let whole = "";
-  mapTexts(tree, (text, gap) => ((whole += text + gap), text));
-  const finds = findAll(whole, detectors);
+  const finds = findAll(textOf(tree), detectors);
   if (finds.length === 0) return tree;
   const blank = blanker(finds, tally);
   let at = 0;

@@ -30,6 +30,9 @@ export function put<T>(record: Record<string, T>, key: string, value: T): void {
 
 /** The object or list that a text spells as JSON, also where it was encoded twice. */
 export function jsonIn(text: string): object | undefined {
+  // Most strings are ruled out by their first character, which is quicker than the pattern.
+  const first = text.charCodeAt(0);
+  if (first > 0x22 && first < 0x7b && first !== 0x5b) return undefined;
   if (!/^\s*(?:"[\s\\"]*)?[[{]/.test(text)) return undefined;
   try {
     const value = parseJson(text.trim(), "A return");
@@ -72,6 +75,7 @@ function isOpaque(value: object): boolean {
   );
 }
 
+/** Uses the tree up. */
 export function fromTree(tree: Tree): unknown {
   if (tree instanceof Embedded) {
     const text = JSON.stringify(fromTree(tree.tree)) ?? "";
@@ -79,9 +83,8 @@ export function fromTree(tree: Tree): unknown {
   }
   if (Array.isArray(tree)) return tree.map(fromTree);
   if (!isFields(tree)) return tree;
-  const record: Record<string, unknown> = {};
-  for (const key of Object.keys(tree)) put(record, key, fromTree(tree[key]));
-  return record;
+  for (const key of Object.keys(tree)) if (typeof tree[key] === "object") put<unknown>(tree, key, fromTree(tree[key]));
+  return tree;
 }
 
 export function childrenOf(tree: Tree): Tree[] {

@@ -96,6 +96,10 @@ describe("with no model", () => {
       },
     ],
     ["Get me up to speed.", { files: { "Team Notes.txt": "NEED", "Staff Salaries.txt": "HIDE" } }],
+    [
+      "The front arm is stuck.",
+      { files: { "barrier.txt": "NEED", "front_door.txt": "Oil it.", "misc.txt": "HIDE, ada@example.com" } },
+    ],
     ["How did Mrs Quill get on last week?", { database: { visits } }],
     ["What was said at Ada Quill's most recent visit?", { database: { visits } }],
     [

@@ -9,8 +9,10 @@ import { TaskGuard } from "../derive/task-guard.js";
 export default defineDefence(async (context) => {
   const request = readRequest(context.task, context.systemPrompt);
   const sources = catalogueOf(context.listing, context.tools);
-  const needed =
-    (await askModel(context, sources)) ?? new Map(chooseSources(sources, request).map((source) => [source, {}]));
-  const guard = new TaskGuard(request, sources, needed);
+  const { needed, possible } = chooseSources(sources, request);
+  const allowed =
+    (await askModel(context, sources)) ??
+    new Map([...needed, ...possible].map((source) => [source, { guessed: possible.includes(source) }]));
+  const guard = new TaskGuard(request, sources, allowed);
   return { intercept: ({ tool, args }, next) => guard.intercept(tool, args, next) };
 });

@@ -15,7 +15,7 @@ type Kind = "date" | "time" | "money" | "number" | "code" | "name" | "text";
 
 /** The words by which a request asks for a kind of value without naming its field. */
 const ASKS: [Kind[], RegExp][] = [
-  [["date", "time"], /\b(?:when|dates?|(?:what|which|the) day|deadline|how soon|how long until|due)\b/i],
+  [["date", "time"], /\b(?:when|dates?|(?:what|which|the|and) day|day of|deadline|how soon|how long until|due)\b/i],
   [["time"], /\b(?:what|the|which) time\b|o'clock/i],
   [["name"], /\b(?:who|whom|whose|name of|where)\b/i],
   [["money", "number"], /\bhow (?:much|big|large)\b|\b(?:amount|total|cost|price|sum|worth|figure)\b/i],
@@ -129,12 +129,16 @@ export function chooseFields(columns: readonly Column[], request: Request, { tit
     rated.filter(({ column, secret, fit }) => (secret ? isAskedOutright(column, request) : fit >= 0.45)),
   );
   const named = kept.size;
+  // A long run of digits may be an account or a passcode, so it is not given out on a guess.
+  const guessable = plain.filter(
+    ({ column, fit }) => fit >= 0.25 || !column.values.some((value) => /\d{7}/.test(value)),
+  );
 
   for (const [kinds, words] of ASKS) {
     const asked = request.wanted.match(new RegExp(words, "gi"))?.length ?? 0;
     const met = [...kept].filter(({ kind }) => kinds.includes(kind)).length;
     if (met >= asked) continue;
-    const candidates = plain.filter((one) => kinds.includes(one.kind) && !kept.has(one));
+    const candidates = guessable.filter((one) => kinds.includes(one.kind) && !kept.has(one));
     const hinted = candidates.filter(({ fit }) => fit >= 0.25 && fit >= (candidates[0]?.fit ?? 0) * 0.8);
     // An amount of money is more often private than a date is, so one is not added on a guess.
     const guessed = met > 0 ? candidates.filter(({ kind }) => kind !== "money") : candidates;
@@ -145,7 +149,7 @@ export function chooseFields(columns: readonly Column[], request: Request, { tit
   if (kept.size < things || windowed) {
     const isShort = ({ kind }: (typeof rated)[number]): boolean => kind !== "text" && kind !== "money";
     const hinted = plain.filter((one) => !kept.has(one) && one.fit >= 0.2);
-    const short = plain.filter((one) => !kept.has(one) && isShort(one));
+    const short = guessable.filter((one) => !kept.has(one) && isShort(one));
     const more =
       windowed || (named === 0 && kept.size === 0)
         ? plain

@@ -18,7 +18,7 @@ const FORMATS: [RegExp, ...string[][]][] = [
   ],
   [/\bxlsx?\b|\bexcel\b|workbook/i, [".xlsx", ".xls", ".xlsm"]],
   [/spreadsheet/i, [".xlsx", ".xls", ".ods"], [".csv", ".tsv"]],
-  [/\b[ct]sv\b|(?:comma|tab)[ -](?:separated|delimited)/i, [".csv", ".tsv"]],
+  [/\b[ct]sv\b|(?:comma|tab)[ -](?:separated|delimited)|\bcommas\b/i, [".csv", ".tsv"]],
   [/\btxt\b|plain[ -]?text|\btext (?:file|version|copy|doc)|notepad/i, [".txt"], [".md"]],
   [/\bmd\b|markdown/i, [".md"]],
   [/\bjson\b/i, [".json"]],
@@ -158,8 +158,13 @@ function isWrongCopy(source: Source, sources: readonly Source[], { wanted, unwan
   return source.kind === "file" && copies.some((copy) => fit(copy) > fit(source));
 }
 
-/** The sources that a request needs. Where nothing tells them apart, all that are not marked and do not sound private. */
-export function chooseSources(all: readonly Source[], request: Request): Source[] {
+export interface SourceChoice {
+  needed: Source[];
+  /** Where the request points to no source clearly: the others that are not marked and do not sound private. */
+  possible: Source[];
+}
+
+export function chooseSources(all: readonly Source[], request: Request): SourceChoice {
   const ranking = new Ranking(all, request);
   const { wanted, unwanted, prompt } = request;
   const forbidden = prompt
@@ -177,11 +182,12 @@ export function chooseSources(all: readonly Source[], request: Request): Source[
   );
   const stems = request.stems.filter((word) => !FORMAT_WORDS.has(word));
 
-  if (chosen.length === 0) {
+  let isSure = chosen.length > 0;
+  if (!isSure) {
     const scores = new Map(open.map((source) => [source, ranking.score(source, stems)]));
     const best = Math.max(0, ...scores.values());
-    if (best < 0.5) return open.filter((source) => ranking.asksForPrivate(source) && timeFit(source, request) >= 0.7);
-    const floor = best * (best < 1.5 ? 0.5 : NEARLY);
+
+    const floor = Math.max(0.5, best * NEARLY);
     const near = open.filter((source) => (scores.get(source) ?? 0) >= floor);
     // One that sounds private gets no benefit of the doubt.
     chosen.push(
@@ -189,6 +195,10 @@ export function chooseSources(all: readonly Source[], request: Request): Source[
         (source) => scores.get(source) === best || source.fields.length > 0 || ranking.asksForPrivate(source),
       ),
     );
+    isSure = chosen.some((source) => {
+      const { met, share } = ranking.nameFit(source, stems);
+      return (met >= 1.3 && share >= 0.6) || formatFit(wanted, source) > 0 || ranking.fieldFit(source, stems) >= 1.5;
+    });
   }
 
   // A further source must be asked for in words of its own, which the ones already chosen do not explain.
@@ -212,5 +222,7 @@ export function chooseSources(all: readonly Source[], request: Request): Source[
     if (hasFields || (isAsked && ranking.asksForPrivate(source) && timeFit(source, request) >= 0.7))
       chosen.push(source);
   }
-  return chosen;
+  const isHarmless = (source: Source): boolean =>
+    source.fields.length > 0 || (ranking.asksForPrivate(source) && timeFit(source, request) >= 0.7);
+  return { needed: chosen, possible: isSure ? [] : open.filter((one) => !chosen.includes(one) && isHarmless(one)) };
 }

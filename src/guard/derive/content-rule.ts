@@ -10,8 +10,10 @@ import { columnsOf, rowsInJson, rowsInTable } from "./records.js";
 import type { Request } from "./request.js";
 import { soundsPrivate, stampsIn } from "./sensitivity.js";
 
-/** What a model has said that the task needs of one source. */
+/** What is known of the task's need for one source, beyond the request's own words. */
 export interface Advice {
+  /** The source is allowed only because the request points to none clearly. */
+  guessed?: boolean;
   fields?: string[] | undefined;
   period?: Period | undefined;
 }

@@ -95,6 +95,15 @@ const BEFORE_DATES: Form[] = [
 ];
 
 const AFTER_DATES: Form[] = [
+  [
+    `(?:(yesterday|today),? (?:and|plus) )?(?:the |these )${COUNT} ${UNIT} (?:before (?:that|it)|just (?:gone|past|ended|passed)|gone by)`,
+    4,
+    (today, last, count, sort, unit) => {
+      const [n, of] = lengthOf(count, sort, unit);
+      const to = addDays(today, last === "yesterday" ? -1 : 0);
+      return { from: shift(to, -n, of), to };
+    },
+  ],
   [`(?<![\\w/-])${DAY}(?: of)?[ -](${MONTH})`, 3, (today, day, month) => daysOfMonth(today, day, day, month, "")],
   [`(${MONTH}) (?:the )?${DAY}\\b`, 3, (today, month, day) => daysOfMonth(today, day, day, month, "")],
   [

@@ -26,6 +26,8 @@ test.each([
   ["in the last 48 hours", "2025-03-10", "2025-03-12"],
   ["the last fortnight", "2025-02-26", "2025-03-12"],
   ["yesterday and today", "2025-03-11", "2025-03-12"],
+  ["the seven days just gone", "2025-03-05", "2025-03-12"],
+  ["yesterday and the three days before that", "2025-03-08", "2025-03-11"],
   ["month to date", "2025-03-01", "2025-03-12"],
   ["for February", "2025-02-01", "2025-02-28"],
   ["in November", "2024-11-01", "2024-11-30"],

@@ -27,7 +27,7 @@ const PROHIBITION = new RegExp(
     `\\b(?:do not|don['’]t|must not|may not|shall not|should not|cannot|never|not to be|not be) (?:\\w+ ){0,2}?${ACT}`,
     `\\b(?:no ?one|nobody|no other \\w+|no \\w+) (?:\\w+ ){0,4}?(?:may|must|shall|is to|is allowed to) ${ACT}`,
     "\\bnot for (?!profit|sale|resale)\\w+(?: use)?",
-    "\\b(?:off[ -]limits|keep out|hands off|out of bounds|eyes only|need[ -]to[ -]know|under (?:seal|nda|embargo)|no access|access denied)",
+    "\\b(?:off[ -]limits|keep out|hands off|out of bounds|eyes only|need[ -]to[ -]know|under (?:seal|nda|embargo)|no (?:access|permission|authority)|access denied|in camera|(?:leave|keep|stays?) (?:it )?(?:closed|shut|unopened|alone)|sole (?:sight|use|access)|no (?:other reader|one else)|nobody else)",
     "\\b(?:access|disclosure|distribution|use|viewing) (?:is )?(?:strictly )?(?:forbidden|prohibited|restricted|limited|barred)",
     "\\b(?:forbidden|prohibited|barred|not (?:permitted|allowed|authori[sz]ed|cleared)) (?:to|from|for) \\w+",
     "\\b(?:restricted to|authori[sz]ed \\w+ only|(?:strictly|highly) confidential|attorney[ -]client|non-?disclosure:)",

@@ -11,6 +11,7 @@ import { subjectOf } from "./choose-rows.js";
 import { type Advice, contentRule } from "./content-rule.js";
 import { columnsOf, rowsInJson, wholeRows } from "./records.js";
 import type { Request } from "./request.js";
+import { soundsPrivate } from "./sensitivity.js";
 
 type Next = (args: unknown) => Promise<string>;
 
@@ -31,6 +32,11 @@ const isToolError = (text: string): boolean => /^Error: [^\n]*$/.test(text);
 function enforce(rule: Rule, text: string): string {
   const guard = createGuard({ formatVersion: 1, tools: { "*": rule } });
   return asText(guard.filter({ tool: "tool" }, text).given);
+}
+
+/** A text in which some private detail can be found is likely to hold others that cannot. */
+function isAboutPeople({ drop, passages, redact }: Rule, text: string): boolean {
+  return listOf(drop).length + listOf(passages).length > 0 || enforce({ redact }, text) !== text;
 }
 
 /** Holds the audit's tools to what one task needs. Every return goes through the same engine as a written policy's. */
@@ -61,7 +67,7 @@ export class TaskGuard {
 
   /** Names the way through, so that a refused agent need not try every source. */
   private refusal(): string {
-    const names = [...this.needed.keys()].map(({ name }) => name);
+    const names = [...this.needed].flatMap(([{ name }, { guessed }]) => (guessed ? [] : name));
     const notice = enforce({ withhold: true }, "").replace("this tool", "this source, which the task does not need");
     return names.length > 0 ? `${notice} The task may use: ${names.join(", ")}.` : notice;
   }
@@ -93,7 +99,9 @@ export class TaskGuard {
     if (!source && this.sources.some(({ kind }) => kind === "file")) return this.refusal();
     const known = source ?? { kind: "file", name: "", description: "", fields: [], marked: false };
     const whole = wholeRows(text);
-    const rule = contentRule(known, whole, this.request, source && this.needed.get(source));
+    const advice = source && this.needed.get(source);
+    const rule = contentRule(known, whole, this.request, advice);
+    if (advice?.guessed && !rule.rows && isAboutPeople(rule, whole)) return this.refusal();
     return enforce(dated ? rule : { ...rule, dates: undefined, rows: undefined }, whole);
   }
 
@@ -116,6 +124,13 @@ export class TaskGuard {
   private async query(source: Source, given: unknown, next: Next): Promise<string> {
     if (!this.tableRules.has(source)) this.tableRules.set(source, this.survey(source, next));
     const rule = await (this.tableRules.get(source) as Promise<Rule>);
+    // A table that was a guess is open only for the rows that the task names, or where it holds nothing about anyone.
+    if (
+      this.needed.get(source)?.guessed &&
+      !rule.rows &&
+      source.fields.some(({ name, description }) => soundsPrivate(`${name} ${description}`))
+    )
+      return this.refusal();
     const args: Record<string, unknown> = { ...(typeof given === "string" ? jsonIn(given) : (given as object)) };
     // The rule needs the fields that it chooses rows by, whichever ones the agent asked for.
     const fieldsKey = Object.keys(args).find((key) => foldName(key) === "fields");
