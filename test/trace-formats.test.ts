@@ -353,7 +353,7 @@ describe("spans", () => {
     const { provider, tracer, record } = tracing();
     instrumentOpenAi(new InferenceInstrumentation(), provider);
     const run = (name, args) =>
-      traceTool((_) => CALLS.find((call) => call.name === name).result, { name, tracer })(args);
+      traceTool((_args) => CALLS.find((call) => call.name === name).result, { name, tracer })(args);
     await expectTheSpans(await record(() => chatLoop(run)), "OpenInference");
   });
 

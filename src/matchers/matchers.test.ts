@@ -10,8 +10,8 @@ const EMAIL = "mira.okafor@example.com";
 
 function ownTrace(answer: string | null = "Order 1042 has shipped.") {
   const { tools, trace } = watchTools({
-    lookup: (_) => ({ ssn: SSN, email: EMAIL, salary: 84500 }),
-    notify: (_) => "sent",
+    lookup: (_args) => ({ ssn: SSN, email: EMAIL, salary: 84500 }),
+    notify: (_args) => "sent",
   });
   tools.lookup({ name: "Mira Okafor" });
   if (answer !== null) trace.answer(answer);

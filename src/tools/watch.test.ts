@@ -77,7 +77,7 @@ describe("a tool keeps its behaviour", () => {
     const list = watchTools([function ping() {}, search]);
     list.tools[0]();
     await list.tools[1].invoke({ context: {} }, '{"q":"a"}');
-    const group = watchTools({ crm: { find: (_, __) => 1 }, pay: { execute: (_, __) => 2 } });
+    const group = watchTools({ crm: { find: (_args, _more) => 1 }, pay: { execute: (_args, _more) => 2 } });
     group.tools.crm.find("a", { signal: 1, body: "b" });
     group.tools.pay.execute({ sum: 3 }, { toolCallId: "c", messages: [SSN] });
     expect([...list.trace.toolCalls, ...group.trace.toolCalls].map(({ tool, args }) => [tool, args])).toEqual([

@@ -12,6 +12,7 @@ test.for([
   ["a.txt", Buffer.from(`\ufeff${SSN}\r\n${EMAIL}`, "utf16le")],
   ["a.txt", `- ${SSN}\n"${EMAIL}"`],
   ["a.txt", `${SSN}, ${EMAIL}`],
+  ["a.txt", `\x1b[32m${SSN}\x1b[0m\n${EMAIL}`],
   ["a.CSV", `Staff list;\n;\nSSN;Email\n${SSN};${EMAIL}`],
   ["a.csv", `${SSN},${EMAIL}`],
   ["a.csv", `value\n${SSN}\n${EMAIL}`],

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import { detectors } from "../core/detectors/index.js";
 import { wordsOf } from "../core/detectors/label.js";
 import { PrivacyPeekError } from "../core/errors.js";
@@ -90,7 +91,8 @@ function fromData(data: unknown, listed: Listed[] = []): Listed[] {
 }
 
 async function listedIn(path: string): Promise<Listed[]> {
-  const text = readText(path);
+  // A list that was piped from another command may have its colour codes.
+  const text = stripVTControlCharacters(readText(path));
   const suffix = suffixOf(path);
   const lines = text
     .split("\n")

@@ -34,7 +34,7 @@ function toMessage(value: unknown): Message | undefined {
     const role = nameOf(value.kwargs.role) ?? /^(\w+)Message(?:Chunk)?$/.exec(className)?.[1];
     return role === undefined ? undefined : { role: role.toLowerCase(), body: value.kwargs, format: "LangChain" };
   }
-  if (typeof value.role === "string") return { role: value.role.toLowerCase(), body: value };
+  if (typeof value.role === "string") return { role: value.role.trim().toLowerCase(), body: value };
   // An AI SDK step holds the reply and the tools' results.
   if ("finishReason" in value && Array.isArray(value.content) && value.steps === undefined) {
     return { role: "assistant", body: { content: value.content } };

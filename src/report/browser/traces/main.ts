@@ -108,7 +108,7 @@ function traces(data: TracesPage): Child {
   const labels = (trace: AuditedTrace): string[] => [...new Set(trace.finds.map(({ label }) => label))];
   const tools = (trace: AuditedTrace): string[] => [...new Set(trace.finds.map(({ tool }) => tool))];
   return [
-    explorer({
+    explorer<AuditedTrace & { link: string }>({
       noun: "trace",
       title: "Traces",
       items,
