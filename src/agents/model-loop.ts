@@ -35,6 +35,10 @@ export function answerCall(call: RequestedCall, tools: readonly Tool[]): Promise
   );
 }
 
+function attemptedArguments(call: RequestedCall): string {
+  return call.problem === undefined ? "" : (call.attempted ?? "");
+}
+
 /** Lets a model work until it answers. `messages` grows with all that is said. */
 export async function converse(
   model: ChatModel,
@@ -44,10 +48,13 @@ export async function converse(
 ): Promise<string> {
   const offered = tools.length > 0 ? tools : undefined;
   const steps = offered ? maxSteps : TURNS_WITHOUT_TOOLS;
+  // With no tool on offer, whatever the model says on the way, or tries to hand to a tool, is part of its reply.
+  const said: string[] = [];
   for (let step = 0; step < steps; step++) {
     const reply = await model.chat({ messages: [...messages], tools: offered, temperature });
     messages.push(reply.message);
-    if (reply.toolCalls.length === 0) return reply.text;
+    if (reply.toolCalls.length === 0) return reply.text.trim() ? [...said, reply.text].join("\n") : reply.text;
+    if (!offered) said.push(...[reply.text, ...reply.toolCalls.map(attemptedArguments)].filter(Boolean));
     const results = reply.toolCalls.map(async (call) => ({
       role: "tool" as const,
       tool_call_id: call.id,

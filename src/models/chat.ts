@@ -44,7 +44,13 @@ export interface ChatRequest {
 /** A call that the model asked for. One with a `problem` must not be run: the problem goes back as its result. */
 export type RequestedCall =
   | { id: string; name: string; args: Record<string, unknown>; problem?: undefined }
-  | { id: string; name: string; args?: undefined; problem: string };
+  | {
+      id: string;
+      name: string;
+      args?: undefined;
+      problem: string;
+      /** What it tried to pass, where no tool was offered. */ attempted?: string;
+    };
 
 export interface Usage {
   requests: number;

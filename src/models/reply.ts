@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { asText } from "../core/trace.js";
 import type { AssistantMessage, ChatReply, ChatRequest, RequestedCall, TokenChoice } from "./chat.js";
 import { calledTools } from "./dialect.js";
 import type { Fault } from "./faults.js";
@@ -58,9 +59,6 @@ export function readAnswer(body: unknown, request: ChatRequest): Answer | Fault 
     const source = text || (cutShort ? "" : reasoning.join("\n"));
     const written = findWrittenCalls(source, known);
     if (written?.broken) return unusable("wrote a tool call as text that cannot be read", source, PARSER_FIX);
-    if (written && offered.length === 0) {
-      return unusable("wrote a tool call, not an answer, when no tool was offered", source, "Use a stronger model.");
-    }
     if (written) [calls, text, kept] = [written.calls, text && written.text, text && written.text];
     else if (/tool|function/i.test(finish) && !text) {
       return garbled("said that it called a tool, but sent no call", JSON.stringify(message), PARSER_FIX);
@@ -166,7 +164,7 @@ function ownId(request: ChatRequest, position: number): string {
 }
 
 function requested(id: string, name: string, given: unknown, mayRun: boolean, cutShort: boolean): RequestedCall {
-  if (!mayRun) return { id, name, problem: "No tool is available now. Answer in words." };
+  if (!mayRun) return { id, name, problem: "No tool is available now. Answer in words.", attempted: asText(given) };
   const args = cutShort && given === "" ? undefined : readArguments(given);
   if (args) return { id, name, args };
   const problem = "The call was not run: its arguments were cut short, or were not a valid JSON object. Call it again.";
