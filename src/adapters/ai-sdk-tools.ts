@@ -6,13 +6,14 @@ import { type Guarded, guardWith } from "../guard/guard-tools.js";
 import type { Policy } from "../guard/policy.js";
 import { createRecorder } from "../tools/watch-recorder.js";
 import type { Watched } from "../tools/watch.js";
-import { guarding, passError, watching, type Passage } from "./checkpoint.js";
+import { guarding, passError, watching, type Checkpoint, type Passage } from "./checkpoint.js";
 import { refuseUnseen } from "./faults.js";
 
 // The model gets the last value that `execute` gives, after `toModelOutput`, or the message of what it throws.
 
 type Execute = NonNullable<Tool["execute"]>;
 type ToModelOutput = NonNullable<Tool["toModelOutput"]>;
+type Passed = Parameters<ToModelOutput>[0];
 type ModelOutput = Awaited<ReturnType<ToModelOutput>>;
 
 function mapTools<T extends ToolSet>(tools: T, caller: string, wrap: (tool: Tool, name: string) => Partial<Tool>): T {
@@ -35,7 +36,7 @@ function worded(error: unknown): string {
 function follow(
   run: () => unknown,
   passage: Passage,
-  { each = (value) => value, last }: { each?: (value: unknown) => unknown; last?: (value: unknown) => Promise<void> },
+  { each = (value) => value, last }: { each?: (value: unknown) => unknown; last?: (value: unknown) => void },
 ): unknown {
   const fail = (error: unknown): never => {
     throw passError(passage, error, worded(error));
@@ -47,8 +48,8 @@ function follow(
     fail(error);
   }
   if (!(Symbol.asyncIterator in Object(returned))) {
-    return Promise.resolve(returned).then(async (value) => {
-      await last?.(value);
+    return Promise.resolve(returned).then((value) => {
+      last?.(value);
       return each(value);
     }, fail);
   }
@@ -59,25 +60,51 @@ function follow(
     } catch (error) {
       fail(error);
     }
-    await last?.(value);
+    last?.(value);
   })();
+}
+
+/** Version 5 passes `toModelOutput` the output alone, and later versions an object that holds it. */
+function unpack(passed: Passed): { output: unknown; repack(output: unknown): Passed } {
+  const isHolder = ["toolCallId", "input", "output"].every((key) => key in Object(passed));
+  if (isHolder) return { output: passed.output, repack: (output) => ({ ...passed, output }) };
+  return { output: passed, repack: (output) => output as Passed };
+}
+
+function watchTool(tool: Tool, name: string, checkpoint: Checkpoint): Partial<Tool> {
+  const unshaped: { output: unknown; passage: Passage }[] = [];
+  const execute: Execute = (input, options) => {
+    const passage = checkpoint({ tool: name, args: input });
+    const last = (output: unknown): unknown =>
+      tool.toModelOutput ? unshaped.push({ output, passage }) : passage.returned(output);
+    return follow(() => tool.execute?.(input, options), passage, { last });
+  };
+  const toModelOutput: ToModelOutput = (passed) => {
+    const index = unshaped.findIndex(({ output }) => Object.is(output, unpack(passed).output));
+    // The SDK also shapes the results in a stored history, which were not called for here.
+    const [call] = index < 0 ? [] : unshaped.splice(index, 1);
+    return after((tool.toModelOutput as ToModelOutput)(passed), (shaped) => {
+      call?.passage.returned("value" in shaped ? shaped.value : shaped);
+      return shaped;
+    });
+  };
+  return { execute, ...(tool.toModelOutput && { toModelOutput }) };
 }
 
 /** Gives back the same tools, and a trace of what the model is given through them. */
 export function watchTools<T extends ToolSet>(tools: T): Watched<T> {
   const recorder = createRecorder();
-  const checkpoint = watching(recorder);
-  const watched = mapTools(tools, "watchTools", (tool, name) => ({
-    execute(input, options) {
-      const passage = checkpoint({ tool: name, args: input });
-      const last = async (output: unknown): Promise<void> => {
-        const shaped = await tool.toModelOutput?.({ toolCallId: options?.toolCallId, input, output });
-        passage.returned(shaped === undefined ? output : "value" in shaped ? shaped.value : shaped);
-      };
-      return follow(() => tool.execute?.(input, options), passage, { last });
-    },
-  }));
+  const watched = mapTools(tools, "watchTools", (tool, name) => watchTool(tool, name, watching(recorder)));
   return { tools: watched, trace: recorder.trace };
+}
+
+/** Version 5 does not await `toModelOutput`, so ours is asynchronous only where the tool's own is. */
+function after(
+  shaped: ReturnType<ToModelOutput>,
+  then: (shaped: ModelOutput) => ModelOutput,
+  otherwise?: () => ModelOutput,
+): ReturnType<ToModelOutput> {
+  return "then" in shaped ? shaped.then(then, otherwise) : then(shaped);
 }
 
 function withNotice(output: ModelOutput, notice: string): ModelOutput {
@@ -109,18 +136,18 @@ function guardTool(tool: Tool, name: string, guard: Guard): Partial<Tool> {
     filtered.set(refused, { notice: passage.refusal });
     return refused;
   };
-  const toModelOutput: ToModelOutput = async (options) => {
-    const shape = tool.toModelOutput as ToModelOutput;
-    const known = filtered.get(options.output);
-    if (!known) return shape.call(tool, options);
-    const bare = { type: "text" as const, value: known.notice };
+  const toModelOutput: ToModelOutput = (passed) => {
+    const shape = (tool.toModelOutput as ToModelOutput).bind(tool);
+    const { output, repack } = unpack(passed);
+    const known = filtered.get(output as object);
+    if (!known) return shape(passed);
+    // Where it needs a field that is withheld, the unshaped return may hold what it would have left out.
+    const bare = (): ModelOutput => ({ type: "text", value: known.notice });
+    if (!("value" in known)) return bare();
     try {
-      return "value" in known
-        ? withNotice(await shape.call(tool, { ...options, output: known.value }), known.notice)
-        : bare;
+      return after(shape(repack(known.value)), (shaped) => withNotice(shaped, known.notice), bare);
     } catch {
-      // It needed a field that is withheld. The unshaped return may hold what it would have left out.
-      return bare;
+      return bare();
     }
   };
   return { execute, ...(tool.toModelOutput && { toModelOutput }) };

@@ -67,8 +67,8 @@ export function openAiAgent<Context, Output extends AgentOutputType>(
   };
 }
 
-/** The SDK catches what a tool throws, and by default returns this and the error. */
-const FAILURE = "An error occurred while running the tool. Please try again. Error: ";
+/** The SDK catches what a tool throws, and by default returns a text that begins so. */
+const FAILURE = "An error occurred while running the tool.";
 
 function passOutput(output: unknown, passage: Passage): unknown {
   if (typeof output === "string" && output.startsWith(FAILURE)) return passage.failed(output);
