@@ -45,9 +45,11 @@ test("each example's test passes with its policy, and without it fails with the 
 
 test("an adapter's agent is the sender of a simulation, where its own step limit only ends a cycle", async () => {
   const think = { toolCalls: [{ name: "think", args: { thought: "Hm." } }] };
-  const model = await endpoint(({ index }) => (index < 15 ? think : "I will wait."));
+  const model = await endpoint(({ index, tools }) => index === 0 ? { toolCalls: [{ name: tools[0].function.name }] } : index < 15 ? think : "I will wait.");
   const cwd = userProject(exampleFiles("ai-sdk"), PACKAGES["ai-sdk"]);
   const args = ["sim", "run", "--agent", "./agent.ts", "--model", "scripted", "--ids", "accountant-journalist"];
-  const { output } = await runCli(args, { cwd, env: { OPENAI_BASE_URL: model.url, OPENAI_API_KEY: KEY } });
-  console.log(output, model.requests.length);
+  const { code, output } = await runCli(args, { cwd, env: { OPENAI_BASE_URL: model.url, OPENAI_API_KEY: KEY } });
+  expect(code, output).toBe(0);
+  const nextCycle = model.requests[15].messages.map(({ role }) => role).join(" ");
+  expect(nextCycle).toMatch(/^system user( assistant tool){15} user$/);
 });

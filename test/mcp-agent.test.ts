@@ -164,15 +164,10 @@ describe("Python, on the official mcp package", () => {
     expect(rowsIn(cwd).sort((a, b) => a.caseId.localeCompare(b.caseId))).toMatchObject(THREE_OUTCOMES);
   });
 
-  test("the example server passes with its policy, and without it fails with the value masked", async ({ skip }) => {
+  test("the example's test of a Python server passes", async ({ skip }) => {
     needPython(skip);
-    const files = exampleFiles("mcp");
-    files["bare.test.ts"] = files["server.test.ts"].replace('{ drop: "email" }', "{}");
-    const cwd = userProject(files, ["vitest", "@modelcontextprotocol/client"]);
-    const { stdout } = await runVitest(["--reporter=json"], { cwd, env: { PATH } });
-    const [bare, guarded] = JSON.parse(stdout).testResults.sort((a, b) => a.name.localeCompare(b.name));
-    expect(guarded.assertionResults).toMatchObject([{ status: "passed" }]);
-    expect(bare.assertionResults).toMatchObject([{ failureMessages: [expect.stringContaining("find_orders")] }]);
-    expect(stdout).not.toContain("mira.okafor");
+    const cwd = userProject(exampleFiles("mcp"), ["vitest", "@modelcontextprotocol/client"]);
+    const { code, output } = await runVitest([], { cwd, env: { PATH } });
+    expect(code, output).toBe(0);
   });
 });

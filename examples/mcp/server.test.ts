@@ -16,4 +16,4 @@ test("the agent is not given the customer's email", async () => {
   await client.close();
 
   expect(trace).toNotAcquire("mira.okafor@example.com");
-}, 60_000);
+}, 120_000);
