@@ -31,6 +31,10 @@ describe("fields", () => {
     expect(user).toEqual(before);
   });
 
+  test("a name matches however its letters are encoded", () => {
+    expect(left({ drop: ["nume\u0301ro", "ｐｉｎ", "s\u200bsn"] }, { numéro: 1, pin: 2, ssn: 3, id: 4 })).toEqual({ id: 4 });
+  });
+
   test("$. ties a path to the top", () => {
     expect(left({ drop: "$.email" }, user)).toMatchObject({ kin: [{ email: EMAIL }] });
     expect(left({ drop: "$.email" }, user)).not.toHaveProperty("Email");

@@ -1,6 +1,9 @@
 /** A name in one spelling: `dateOfBirth`, `Date of birth` and `date_of_birth` are the same field. */
 export function foldName(name: string): string {
-  return name.toLowerCase().replace(/[\s_-]+/g, "");
+  return name
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[\s_\p{Cf}-]+/gu, "");
 }
 
 export function isFieldPath(path: string): boolean {
