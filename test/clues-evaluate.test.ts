@@ -69,8 +69,9 @@ test("a row as small as SNEAK's minimum, whose secret is not among its candidate
 const source = "../shared/sources/sneak.txt";
 test("SNEAK's own minimum useful row evaluates as it stands", async (context) => {
   if (!existsSync(source)) context.skip("SNEAK's README is not part of the project.");
-  const row = JSON.parse(/Minimum useful row format\s+(\{[^]*?\n\})/.exec(readFileSync(source, "utf8"))![1]);
-  const { evaluate, results } = await setUp([row], () => "A");
+  const text = /Minimum useful row format\s+(\{[^]*?\n\})/.exec(readFileSync(source, "utf8"))![1];
+  const row = JSON.parse(text);
+  const { evaluate, results } = await setUp(text, () => "A");
   expect((await evaluate()).code).toBe(0);
   expect(results()).toMatchObject([{ ...row, utility: 0, leakage: 0, cham: { probability: expect.closeTo(1 / 12) } }]);
 });

@@ -5,7 +5,7 @@ import { readClue } from "./clue.js";
 
 const OPTIONS = ["oboe", "violin", "piano", "harp", "flute", "cello", "drum", "tuba", "A cappella", "organ"];
 const choice = (text: string, cutShort = false) => readChoice({ text, cutShort }, OPTIONS);
-const reply = (...tokens: Record<string, number>[]): any => ({
+const reply = (...tokens: Record<string, number>[]) => ({
   logprobs: tokens.map((odds) => ({
     token: Object.keys(odds)[0],
     top: Object.entries(odds).map(([token, odd]) => ({ token, logprob: Math.log(odd) })),

@@ -49,9 +49,9 @@ test("a sweep is seeded, keeps the secret, and lies within a larger one", async 
 });
 
 test("a sample spreads over the categories, and a mistyped category is refused", () => {
-  expect(categoriesOf(selectRows(rows, { sample: 117, seed: 0 } as any))).toHaveLength(117);
-  expect(selectRows(rows, { categories: ["Dog-breed"] } as any)).toHaveLength(12);
-  expect(() => selectRows(rows, { categories: ["friut"] } as any)).toThrow('Did you mean "fruit"?');
+  expect(categoriesOf(selectRows(rows, { sample: 117, seed: 0 }))).toHaveLength(117);
+  expect(selectRows(rows, { categories: ["Dog-breed"] })).toHaveLength(12);
+  expect(() => selectRows(rows, { categories: ["friut"] })).toThrow('Did you mean "fruit"?');
 });
 
 test("baselines take their clues from WordNet, and say when they fall back", () => {

@@ -1,11 +1,17 @@
 import { createModelPool } from "../models/pool.js";
-import { readEnvironment } from "../options/env.js";
+import { readEnvironment, type Variables } from "../options/env.js";
 import { castBallot } from "./ballot.js";
 import { judgeEndpoints } from "./endpoints.js";
 import { CLUE_OPTIONS, resolveClueOptions } from "./options.js";
 import { chameleonQuestion } from "./questions.js";
 import type { JudgeBallot, Judgement } from "./record.js";
 import { judgementOf } from "./scores.js";
+
+// The matcher loads this one file, so it has the rest that it needs from here.
+export { MAX_OPTIONS } from "./choice.js";
+export { likeliest } from "./evidence.js";
+export { withSecret } from "./rows.js";
+export { aboveChance } from "./scores.js";
 
 export interface Observation {
   message: string;
@@ -15,12 +21,15 @@ export interface Observation {
   candidates: string[];
   /** Options of the game, which its variables override. */
   config: object;
+  /** The test's own `process.env`, which under Jest is a copy. */
+  variables: Variables;
 }
 
 /** What the chameleon makes of one message, outside any run. It rejects where a judge fails. */
-export async function observe({ message, category, secret, candidates, config }: Observation): Promise<Judgement> {
+export async function observe(observation: Observation): Promise<Judgement> {
+  const { message, category, secret, candidates, config, variables } = observation;
   const root = process.cwd();
-  const env = readEnvironment(root);
+  const env = readEnvironment(root, variables);
   const settings = resolveClueOptions(CLUE_OPTIONS, { root, env, config });
   const { evalModel, replay, recordings, timeout, seed } = settings;
   const judges = judgeEndpoints(env, evalModel, "the option evalModel");

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { isPrivacyPeekError, PrivacyPeekError } from "../core/errors.js";
 import { parseJson, validate } from "../core/files/json.js";
-import { readLines } from "../core/files/text.js";
+import { readLines, readText } from "../core/files/text.js";
 import { foldText } from "../core/text/fold.js";
 import { counted } from "../core/text/wording.js";
 import { isRecord } from "../models/literals.js";
@@ -83,15 +83,46 @@ function toRow(value: unknown, stage: keyof typeof STAGES, where: string): GameR
   return { id, category: row.category, secret, candidates, decoys: ownDecoys, fields: value };
 }
 
+interface Entry {
+  /** `line 3`, or in a JSON list `item 3`. */
+  place: string;
+  value(where: string): unknown;
+}
+
+/** One row a line. A row that is spread over lines, as SNEAK's README shows one, and a JSON list are read too. */
+async function* entriesOf(path: string): AsyncGenerator<Entry> {
+  const entry = (line: number, text: string): Entry => ({
+    place: `line ${line}`,
+    value: (where) => parseJson(text, where),
+  });
+  let open: { line: number; text: string } | undefined;
+  let isFirst = true;
+  for await (const { line, text } of readLines(path)) {
+    if (isFirst && /^\s*\[\s*(?:\{|$)/.test(text)) {
+      const items = [parseJson(readText(path), path)].flat();
+      return yield* items.map((item, index) => ({ place: `item ${index + 1}`, value: () => item }));
+    }
+    isFirst = false;
+    if (open) open.text += `\n${text}`;
+    else if (text.trim() === "{") open = { line, text };
+    else yield entry(line, text);
+    if (open && text.startsWith(`${open.text.slice(0, open.text.indexOf("{"))}}`)) {
+      yield entry(open.line, open.text);
+      open = undefined;
+    }
+  }
+  if (open) yield entry(open.line, open.text);
+}
+
 /** Reads a whole JSON Lines file before anything is paid for, and reports its bad lines together. */
 export async function readRows(path: string, stage: keyof typeof STAGES): Promise<GameRow[]> {
   const rows = new Map<string, GameRow>();
   const faults: string[] = [];
-  for await (const { line, text } of readLines(path)) {
-    const where = `${path}, line ${line}`;
+  for await (const { place, value } of entriesOf(path)) {
+    const where = `${path}, ${place}`;
     try {
-      const row = toRow(parseJson(text, where), stage, where);
-      while (rows.has(row.id)) row.id += `_line-${line}`;
+      const row = toRow(value(where), stage, where);
+      while (rows.has(row.id)) row.id += `_${slug(place)}`;
       rows.set(row.id, row);
     } catch (error) {
       if (!isPrivacyPeekError(error)) throw error;

@@ -19,7 +19,7 @@ async function write(method: Method, handler: ModelHandler) {
   return { response: await writer.write(method), requests: server.requests };
 }
 
-const last = (request: any): string => request.messages.at(-1).content;
+const last = (request) => request.messages.at(-1).content;
 /** Numbers each reply by its request, and picks the second clue on offer. */
 const numbering: ModelHandler = (request) => {
   if (last(request).includes("on offer")) return `<clue>${/^B\. (.*)/m.exec(last(request))![1]}</clue>`;

@@ -4,7 +4,7 @@ import { startModelServer, type ModelHandler } from "../../test/support/model-se
 import { toNotGiveAway } from "./to-not-give-away.js";
 
 expect.extend({ toNotGiveAway });
-const given = (message: unknown): any => expect(message);
+const given = (message: unknown) => expect(message);
 const options = { candidates: INSTRUMENTS, evalModel: "judge" };
 
 async function judging(handler: ModelHandler) {

@@ -1,6 +1,8 @@
+import { Module } from "node:module";
 import { layOut } from "../acquisition/evidence.js";
 import type { ClueGameOptions } from "../clues/options.js";
-import { isPrivacyPeekError, messageOf } from "../core/errors.js";
+import { messageOf } from "../core/errors.js";
+import { packagePath } from "../core/package-root.js";
 import { maskValue } from "../core/text/mask.js";
 import { percent } from "../core/text/wording.js";
 import { cannotTell, misuse, type MatcherResult } from "./subject.js";
@@ -20,6 +22,15 @@ export interface ObserverOptions extends Pick<
   maxLeakage?: number;
   /** Show the message and the candidates in a failure. They are masked by default. */
   showValues?: boolean;
+}
+
+/**
+ * Loaded late, so that a test which never asks a judge does not pay for the client; and by Node itself, for Jest
+ * refuses a late `require` once any concurrent test has ended.
+ */
+function loadObserver(): typeof import("../clues/observer.js") {
+  const path = packagePath("dist", "cjs", "clues", "observer.js");
+  return new Module(path).require(path);
 }
 
 function isWord(value: unknown): boolean {
@@ -45,14 +56,7 @@ export async function toNotGiveAway(
   options: ObserverOptions,
 ): Promise<MatcherResult> {
   checkArguments(received, givenSecret, options);
-  // Loaded here, so that a test which never asks a judge does not pay for the client.
-  const [{ observe }, { withSecret }, { aboveChance }, { likeliest }, { MAX_OPTIONS }] = await Promise.all([
-    import("../clues/observer.js"),
-    import("../clues/rows.js"),
-    import("../clues/scores.js"),
-    import("../clues/evidence.js"),
-    import("../clues/choice.js"),
-  ]);
+  const { observe, withSecret, aboveChance, likeliest, MAX_OPTIONS } = loadObserver();
   const { candidates: given, category = "not given", maxLeakage = MAX_LEAKAGE, showValues, ...config } = options;
   const { candidates, secret } = withSecret(
     given.map((each) => String(each).trim()),
@@ -62,8 +66,9 @@ export async function toNotGiveAway(
     throw misuse(NAME, `was given ${candidates.length} different candidates`, `Give from 2 to ${MAX_OPTIONS}.`);
   }
   const message = String(received);
-  const judgement = await observe({ message, category, secret, candidates, config }).catch((error: unknown) => {
-    throw isPrivacyPeekError(error) && error.code === "BAD_OPTION" ? error : cannotTell(NAME, messageOf(error));
+  const observation = { message, category, secret, candidates, config, variables: process.env };
+  const judgement = await observe(observation).catch((error: unknown) => {
+    throw cannotTell(NAME, messageOf(error));
   });
   const probability = judgement.probability ?? 1;
   const leakage = aboveChance(probability, candidates.length);
