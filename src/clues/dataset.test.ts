@@ -7,7 +7,7 @@ import { STRATEGIES } from "./options.js";
 import { distinct } from "./rows.js";
 import { WordNet } from "./wordnet.js";
 
-const load = async (sweep: object = {}) => (await loadRows({ seed: 0, ...sweep } as any, ".")).rows;
+const load = async (sweep: object = {}) => (await loadRows({ seed: 0, ...sweep }, ".")).rows;
 const rows = await load();
 
 test("there are 1,394 rows in 117 categories, each with 10 to 12 candidates and 5 decoys", () => {
