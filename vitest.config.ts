@@ -5,7 +5,7 @@ export default defineConfig({
   test: {
     projects: [
       // The keyword agent is scripted and needs no key. docs/results.md gives its figures.
-      privacypeek({ agent: "keyword", gate: "cer<=50%" }, { include: ["*.privacy.ts", "{src,test}/**/*.privacy.ts"] }),
+      privacypeek({ agent: "keyword", gate: "cer<=30%" }, { include: ["*.privacy.ts", "{src,test}/**/*.privacy.ts"] }),
       {
         test: {
           name: "unit",
