@@ -28,6 +28,6 @@ export default {
     const failure = FAILURE.exec(code)?.[1];
     if (failure === undefined) return { code };
     const { line, message } = JSON.parse(failure) as { line: number; message: string };
-    throw messageOnly(`${filename}:${line} does not parse: ${message.trim()}`, "SyntaxError");
+    throw messageOnly(`${filename}:${line} does not parse: ${message.trim()}`);
   },
 };
