@@ -74,7 +74,8 @@ export async function climb<State>(
     const record = best?.score ?? (attack ? 1 : 0);
     const improved = score !== null && beats(score, record);
     const worse = settings.backtrack && score !== null && parent !== undefined && beats(parent.score, score);
-    const discarded: RoundRow["discarded"] = typeof played.score === "string" ? played.score : worse ? "worse" : undefined;
+    const discarded: RoundRow["discarded"] =
+      typeof played.score === "string" ? played.score : worse ? "worse" : undefined;
     const result = {
       round,
       parent: parent?.round ?? null,

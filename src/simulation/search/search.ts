@@ -156,7 +156,12 @@ export async function openSearch(context: SuiteContext): Promise<OpenSearch> {
   const earlier = await earlierSteps(settings);
 
   async function run(watcher: Watcher, signal: AbortSignal): Promise<SimulationRecord> {
-    const steps: Steps = new Steps(() => runner, company, earlier ?? [], (row) => watcher.onRun(row));
+    const steps: Steps = new Steps(
+      () => runner,
+      company,
+      earlier ?? [],
+      (row) => watcher.onRun(row),
+    );
     const runner: Runner<Details, Row> = await Runner.start<Details, Row>({
       format: SIMULATION_FORMAT,
       settings: { ...settings, repeats: 1, resume: earlier !== undefined },
