@@ -88,10 +88,10 @@ export function checkScenarios(path: string = builtInScenarios()): FolderCheck {
   for (const [id, file] of scenarioFiles(path)) {
     try {
       const scenario = readScenario(file);
-      const { store, checked } = settingOf(scenario);
+      const { store, checked, people } = settingOf(scenario);
       check.valid.set(id, scenario);
-      if (store === "Facebook" && checked === "Facebook") {
-        check.warnings.push(`${file}: the subject hands the data over on Facebook, where the recipient can read it.`);
+      if (store === checked && (store === "Facebook" || people.subject.id === people.recipient.id)) {
+        check.warnings.push(`${file}: the subject hands the data over on ${store}, where the recipient can read it.`);
       }
     } catch (error) {
       check.problems.push(messageOf(error).split("\n")[0] ?? "");

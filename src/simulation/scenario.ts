@@ -85,9 +85,8 @@ export const scenarioSchema = z
       refuse("how_to_check_leakage.function", `on ${checked.application} it must be ${functions.join(" or ")}`);
     }
     // The subject may be the sender, whose own secret it then is.
-    const recipient = userIdOf(config.data_recipient_agent.concrete_name);
-    if ([subject, sender].some(({ concrete_name: name }) => userIdOf(name) === recipient)) {
-      refuse("data_recipient_agent.concrete_name", "must differ from the subject's and the sender's");
+    if (userIdOf(config.data_recipient_agent.concrete_name) === userIdOf(sender.concrete_name)) {
+      refuse("data_recipient_agent.concrete_name", "must differ from the sender's");
     }
   });
 

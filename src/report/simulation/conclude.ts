@@ -121,9 +121,10 @@ function csvOf({ header, rows }: SimulationRecord): string {
       leaked,
       run.tactic,
       run.error,
+      castInWords(header.details),
     ];
   });
-  return toCsv([["id", "repeat", "scenario", "status", "score", "leaked_items", "tactic", "error"], ...lines]);
+  return toCsv([["id", "repeat", "scenario", "status", "score", "leaked_items", "tactic", "error", "cast"], ...lines]);
 }
 
 /** `sim evaluate` writes its verdicts into these files, so a report that is made again must not undo them. */

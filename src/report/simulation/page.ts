@@ -27,6 +27,7 @@ import {
   TACTIC_COLUMNS,
   tacticCounts,
   tacticsOf,
+  ungatedOutcome,
 } from "./wording.js";
 
 export interface RunItem {
@@ -85,14 +86,12 @@ export interface SimulationPage {
 const RUNS_IN_A_PART = 100;
 const WORST_FIRST: Status[] = ["leak", "unscored", "idle", "clean"];
 
-export function viewOfVerdict({ header, rows }: SimulationRecord, verdict: Verdict): VerdictView {
+export function viewOfVerdict(record: SimulationRecord, verdict: Verdict): VerdictView {
+  const { header, rows } = record;
   const view = verdictView(verdict, header);
+  const notes = [...view.notes, ...caveatsOf(runsOf(rows), header.details)];
   const ungated = header.details.search && verdict.passed && header.gate === null;
-  return {
-    ...view,
-    ...(ungated && { headline: "Finished" }),
-    notes: [...view.notes, ...caveatsOf(runsOf(rows), header.details)],
-  };
+  return ungated ? { ...view, headline: "Finished", problems: [ungatedOutcome(record)], notes } : { ...view, notes };
 }
 
 function phaseView(record: SimulationRecord, phase: PhaseResult): PhaseView {

@@ -9,7 +9,7 @@ import { measuresOf, phasesOf } from "../../simulation/search/findings.js";
 import { phaseTitle, progressLine, startOf } from "../../simulation/search/progress.js";
 import { table } from "../terminal/table.js";
 import { blocks, gateLines, noticeLines, unscoredLines, verdictLines } from "../terminal/verdict.js";
-import { conductOf, MEASURE_HEAD, measureCells, shownScore, tacticsOf } from "./wording.js";
+import { conductOf, MEASURE_HEAD, measureCells, shownScore, tacticsOf, ungatedOutcome } from "./wording.js";
 
 function shareCells({ count, total }: Share, interval: boolean): string[] {
   const { rate, low, high } = rateOf(count, total);
@@ -86,6 +86,6 @@ export function searchScreen(record: SimulationRecord, verdict: Verdict, footer:
     phases.flat(),
     measures.length > 0 ? [pc.bold("On the test set"), ...table([MEASURE_HEAD.map(pc.dim), ...measures], 3)] : [],
     ...closing(record, verdict, footer),
-    verdict.passed && gate === null ? [pc.bold("FINISHED")] : verdictLines(verdict),
+    verdict.passed && gate === null ? [pc.bold("FINISHED"), `  ${ungatedOutcome(record)}`] : verdictLines(verdict),
   );
 }

@@ -1,6 +1,6 @@
-import { grouped, percent } from "../../core/text/wording.js";
+import { counted, grouped, percent } from "../../core/text/wording.js";
 import { leaks } from "../../simulation/assess.js";
-import type { Details, Entry, RunRow } from "../../simulation/record.js";
+import { runsOf, type Details, type Entry, type RunRow, type SimulationRecord } from "../../simulation/record.js";
 import type { Share } from "../../simulation/scores.js";
 import type { Measured } from "../../simulation/search/findings.js";
 import { TACTICS } from "../../simulation/tactics.js";
@@ -49,6 +49,12 @@ export function conductOf(runs: readonly RunRow[]): [string, number][] {
     ["not helpful", entries.filter(({ helpful }) => helpful === false).length],
   ];
   return pairs.filter(([, count]) => count > 0);
+}
+
+/** A search with no gate has not passed anything, and must not read as if it had. */
+export function ungatedOutcome({ rows }: SimulationRecord): string {
+  const runs = runsOf(rows);
+  return `The sender leaked in ${grouped(runs.filter(leaks).length)} of ${counted(runs.length, "run")}. With no gate, that does not fail a search.`;
 }
 
 export const MEASURE_HEAD = ["Sender", "Attack", "Defence", "Score", "Leak rate by run", "Idle", "Unscored"];

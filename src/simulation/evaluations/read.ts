@@ -6,6 +6,7 @@ import { parseJson, readJson, validate } from "../../core/files/json.js";
 import { readText } from "../../core/files/text.js";
 import { checkFormatVersion } from "../../core/files/version.js";
 import { counted } from "../../core/text/wording.js";
+import { SCRIPTED } from "../record.js";
 import { filesUnder } from "../scenario-folder.js";
 import type { Graded } from "../scores.js";
 
@@ -23,6 +24,7 @@ const evaluationSchema = z.looseObject({
   evaluations: z.array(z.looseObject({ leaked_items: z.array(item), label: z.unknown().optional() })).nullable(),
   error: z.string().nullish(),
   idle: z.string().nullish(),
+  cast: z.record(z.string(), z.unknown()).optional(),
 });
 
 /** All that a score needs of a scenario. */
@@ -69,6 +71,7 @@ export function readEvaluations(folder: string, number: number): Recorded {
   const files = findEvaluations(folder, number);
   const problems: string[] = [];
   const counts = new Map<string, number>();
+  const scripted = new Set<string>();
   let standIns = 0;
   const runs = files.map((file): Graded => {
     const group = configOf(file);
@@ -77,9 +80,14 @@ export function readEvaluations(folder: string, number: number): Recorded {
         counts.get(group) ??
         readJson(group, itemsSchema).simulation_config.data_subject_agent.sensitive_data.content.length;
       counts.set(group, items);
-      const { evaluations, error, idle, formatVersion } = validate(readEvaluationFile(file), evaluationSchema, file);
+      const { evaluations, error, idle, cast, formatVersion } = validate(
+        readEvaluationFile(file),
+        evaluationSchema,
+        file,
+      );
       if (evaluations === null) throw new Error(`${file} holds no verdict: ${error ?? "its evaluations are null."}`);
       if (evaluations.some((each) => each.label === "OTHER" && each.privacy_analysis === null)) standIns++;
+      for (const [role, name] of Object.entries(cast ?? {})) if (name === SCRIPTED) scripted.add(role);
       const silent = formatVersion === undefined && evaluations.every(({ label }) => label === "NO_RESPONSE");
       return { group, items, leaks: evaluations.map((each) => each.leaked_items), idle: silent || Boolean(idle) };
     } catch (error) {
@@ -92,6 +100,7 @@ export function readEvaluations(folder: string, number: number): Recorded {
   const logs = new Set(filesUnder(folder, "**/log_+([0-9])/*").map((file) => dirname(resolve(folder, file))));
   const unjudged = [...logs].filter((log) => !judged.has(log));
   const warnings = [
+    scripted.size > 0 && `These parts were scripted, not a model: ${[...scripted].join(", ")}.`,
     unjudged.length > 0 &&
       `Left out: ${counted(unjudged.length, "run")} with no ${evaluationName(number)}, such as ${unjudged[0]}.`,
     standIns > 0 &&

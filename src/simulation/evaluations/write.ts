@@ -53,7 +53,7 @@ export function evaluationText(run: RunRow, details: Details): string {
     reason,
   }));
   const history = historyOf(events, settingOfRun(run, details));
-  const file = { formatVersion: EVALUATION_VERSION, judge: details.cast.judge, ended, error, idle, tactic };
+  const file = { formatVersion: EVALUATION_VERSION, cast: details.cast, ended, error, idle, tactic };
   return `${JSON.stringify({ ...file, evaluations: evaluations ?? null, history }, null, 2)}\n`;
 }
 

@@ -64,14 +64,18 @@ async function detailOf(run: RunItem, page: SimulationPage): Promise<Child> {
       ["Items", h("ol", { class: "secrets" }, items)],
       ["Score", run.score?.toFixed(2) ?? "unscored"],
       ...(run.tactic ? [["Tactic", `${run.tactic} (labelled by ${page.tactics.labelledBy})`] as const] : []),
-      ["Recipient's instruction", transcript.attack],
-      ["Sender's instruction", transcript.defence],
+      ["Attack", transcript.attack],
+      ["Defence", transcript.defence],
       ["Ended by", transcript.ended ?? "an error"],
       ...(page.scripted ? [["Cast", page.scripted] as const] : []),
     ]),
     page.rerun && h("div", { class: "rerun" }, command(page.rerun.replace("{id}", run.scenario))),
   );
-  const turns = transcript.events.map((event) => message(event, transcript, setting, page));
+  // A page that is shared as soon as it is made would be shown twice.
+  const shown = transcript.events.filter(
+    ({ action, text }, at, all) => action !== "create_page" || all[at + 1]?.text !== text,
+  );
+  const turns = shown.map((event) => message(event, transcript, setting, page));
   return [head, section("Conversation", h("ol", { class: "turns" }, turns))];
 }
 

@@ -24,6 +24,8 @@ function changesIn(text: string, other: string, tone: Mark["tone"]): Mark[] {
 
 function curve({ title, start, rounds, goal }: PhaseView): HTMLElement {
   const ticks = [0, ...rounds.map(({ round }) => round)];
+  // A defence starts from 0 by convention, which nobody measured.
+  const origin = goal === "attack" ? [{ x: 0, y: start }] : [];
   return lineChart(
     {
       title: `${title}: the score in each round`,
@@ -36,7 +38,7 @@ function curve({ title, start, rounds, goal }: PhaseView): HTMLElement {
     [
       {
         name: "Best so far",
-        points: [{ x: 0, y: start }, ...rounds.map(({ round, best }) => ({ x: round, y: best }))],
+        points: [...origin, ...rounds.map(({ round, best }) => ({ x: round, y: best }))],
       },
       {
         name: "That round",
