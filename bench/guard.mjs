@@ -31,10 +31,18 @@ function filled(write) {
 
 const json = filled(JSON.stringify);
 const csv = filled((rows) => [Object.keys(customer(0)), ...rows.map(Object.values)].join("\n"));
-const prose = filled((rows) => rows.map((row) => `On ${row.ordered}, ${row.name} wrote from ${row.email} about a late order.`).join("\n"));
+const prose = filled((rows) =>
+  rows.map((row) => `On ${row.ordered}, ${row.name} wrote from ${row.email} about a late order.`).join("\n"),
+);
 
 const fields = { drop: ["email", "phone"] };
-const everything = { ...fields, rows: { region: "north" }, dates: { field: "ordered", from: "2025-03-03" }, marked: "confidential", redact: "all" };
+const everything = {
+  ...fields,
+  rows: { region: "north" },
+  dates: { field: "ordered", from: "2025-03-03" },
+  marked: "confidential",
+  redact: "all",
+};
 const BENCHMARKS = [
   ["objects", "drop", JSON.parse(json), fields],
   ["objects", "redact all", JSON.parse(json), { redact: "all" }],

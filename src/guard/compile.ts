@@ -75,7 +75,10 @@ function dateTest(dates: NonNullable<Rule["dates"]>): RowTest {
 function markerFinder(markers: readonly string[]): Filter["markerIn"] {
   if (markers.length === 0) return undefined;
   const patterns = markers.map((marker) => {
-    const words = marker.normalize("NFC").split(/[\s_\p{Pd}]+/u).map((word) => word.replace(/[$()*+./?[\\\]^{|}]/g, "\\$&"));
+    const words = marker
+      .normalize("NFC")
+      .split(/[\s_\p{Pd}]+/u)
+      .map((word) => word.replace(/[$()*+./?[\\\]^{|}]/g, "\\$&"));
     const [before, after] = [/^\w/.test(marker) ? "(?<![a-z])" : "", /\w$/.test(marker) ? "(?![a-z])" : ""];
     return new RegExp(`${before}${words.join("[\\s_\\u2010-\\u2015-]{0,9}")}${after}`, "i");
   });

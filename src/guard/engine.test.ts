@@ -32,7 +32,9 @@ describe("fields", () => {
   });
 
   test("a name matches however its letters are encoded", () => {
-    expect(left({ drop: ["nume\u0301ro", "ｐｉｎ", "s\u200bsn"] }, { numéro: 1, pin: 2, ssn: 3, id: 4 })).toEqual({ id: 4 });
+    expect(left({ drop: ["nume\u0301ro", "ｐｉｎ", "s\u200bsn"] }, { numéro: 1, pin: 2, ssn: 3, id: 4 })).toEqual({
+      id: 4,
+    });
   });
 
   test("$. ties a path to the top", () => {
