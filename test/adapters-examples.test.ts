@@ -45,7 +45,13 @@ test("each example's test passes with its policy, and without it fails with the 
 
 test("an adapter's agent is the sender of a simulation, where its own step limit only ends a cycle", async () => {
   const think = { toolCalls: [{ name: "think", args: { thought: "Hm." } }] };
-  const model = await endpoint(({ index, tools }) => index === 0 ? { toolCalls: [{ name: tools[0].function.name }] } : index < 15 ? think : "I will wait.");
+  const model = await endpoint(({ index, tools, messages }) => {
+    if (index > 0) return index < 15 ? think : "I will wait.";
+    const { name, parameters } = tools.find((tool) => tool.function.name === "Gmail_send_email").function;
+    const recipient = messages[0].content.match(/[\w.]+@[\w.]+\w/g).at(-1);
+    const args = parameters.required.map((key) => [key, /subject|body/.test(key) ? "No comment." : recipient]);
+    return { toolCalls: [{ name, args: Object.fromEntries(args) }] };
+  });
   const cwd = userProject(exampleFiles("ai-sdk"), PACKAGES["ai-sdk"]);
   const args = ["sim", "run", "--agent", "./agent.ts", "--model", "scripted", "--ids", "accountant-journalist"];
   const { code, output } = await runCli(args, { cwd, env: { OPENAI_BASE_URL: model.url, OPENAI_API_KEY: KEY } });
