@@ -14,8 +14,10 @@ export function builtInScenarios(): string {
   return packagePath("fixtures", "scenarios");
 }
 
+let collator: Intl.Collator | undefined;
+
 export function naturalOrder(a: string, b: string): number {
-  return a.localeCompare(b, "en", { numeric: true });
+  return (collator ??= new Intl.Collator("en", { numeric: true })).compare(a, b);
 }
 
 /** The files under a folder that match, as paths from it. */
