@@ -34,6 +34,12 @@ test("of model and agent, the one from the higher source wins", () => {
   expect(() => settle({ agent: "keyword", model: "m" })).toThrow(/both say who is audited/);
 });
 
+test("an agent in the real environment beats a model in .env", () => {
+  const folder = scratch({ ".env": "PRIVACYPEEK_MODEL=m\n" });
+  const env = readEnvironment(folder, { PRIVACYPEEK_AGENT: "greedy" });
+  expect(resolveOptions(AUDIT_OPTIONS, { root: folder, env })).toMatchObject({ model: undefined, agent: "greedy" });
+});
+
 test("values are read as people type them", () => {
   const typed = {
     DIMS: "a1, B3;A4",

@@ -51,9 +51,12 @@ function refuseUnknownNames(names: string[], { config = {}, env, prefix }: Optio
 export function resolveOptions<Table extends OptionTable>(table: Table, sources: OptionSources): Settings<Table> {
   const { root, env, config = {}, flags = {}, prefix } = sources;
   refuseUnknownNames(Object.keys(table), sources);
+  const variable = (name: string): string => variableOf(name, prefix);
   const layers: Layer[] = [
     { value: (name) => Reflect.get(flags, name), spell: flagOf },
-    { value: (name) => env.get(variableOf(name, prefix)), spell: (name) => variableOf(name, prefix) },
+    // The real environment is a layer above `.env`, so that its `agent` beats the file's `model`.
+    { value: (name) => env.getFrom("real", variable(name)) && env.get(variable(name)), spell: variable },
+    { value: (name) => env.get(variable(name)), spell: variable },
     { value: (name) => Reflect.get(config, name), spell: (name) => `The option "${name}"` },
   ];
   const layerOf = (...names: string[]): Layer | undefined =>
