@@ -8,6 +8,7 @@ export interface FoundAmount extends Span {
 const PLAIN = /^\d+(?:\.\d+)?$/;
 const GROUPED = /^(?:[1-9]\d{0,2}(?:[,']\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d+)?$/;
 const CONTINENTAL = /^(?:[1-9]\d{0,2}(?:\.\d{3})+,\d+|[1-9]\d{0,2}(?:\.\d{3}){2,})$/;
+const THOUSANDS_POINT = /^[1-9]\d{0,2}\.\d{3}$/;
 const DECIMAL_COMMA = /^\d+,\d{1,2}$/;
 
 function trimmed(plain: string): string {
@@ -40,7 +41,7 @@ function mayBeCells(text: string, { start, end }: Span): boolean {
   return /[,[]/.test(before) || /^(?:,\S|\])/.test(after) || (before === "\n" && /^(?:$|[\r\n])/.test(after));
 }
 
-/** Every number in a folded text. Where a comma can be read in two ways, both readings are given. */
+/** Every number in a folded text. Where a comma or a point can be read in two ways, both readings are given. */
 export function findAmounts(text: string): FoundAmount[] {
   const found: FoundAmount[] = [];
   const add = (start: number, digits: string, amount = canonical(digits)): void => {
@@ -52,6 +53,7 @@ export function findAmounts(text: string): FoundAmount[] {
     const whole = canonical(digits);
     if (whole !== undefined) add(start, digits, whole);
     else if (DECIMAL_COMMA.test(digits)) add(start, digits.replace(",", "."));
+    if (THOUSANDS_POINT.test(digits)) add(start, digits, digits.replace(".", ""));
     if (whole === undefined || (digits.includes(",") && mayBeCells(text, { start, end: start + digits.length }))) {
       for (const cell of digits.matchAll(/\d+(?:\.\d+)*/g)) add(start + cell.index, cell[0]);
     }

@@ -26,7 +26,7 @@ function phoneSpellings(value: string): string[] {
     return [national, `0${national}`];
   }
   if (value === digits || digits.length > 11) return [];
-  if (digits.startsWith("0")) return [digits.slice(1)];
+  if (digits.startsWith("0") || /^1\D+\d{3}\D+\d{3}\D+\d{4}$/.test(value)) return [digits.slice(1)];
   return digits.length === 10 ? [`1${digits}`] : [];
 }
 
