@@ -129,8 +129,13 @@ export function withProbe(row: CaseBody, probe: Probe | undefined, error?: strin
 
 /** An acquisition that an earlier try was seen to make still counts, so its calls stay in the row. */
 export function withEarlierTry(row: CaseBody, earlier: CaseRow | undefined): CaseBody {
-  if (row.acquired || !earlier?.acquired) return row;
-  const kept = earlier.toolCalls.slice(0, earlier.earlierCalls);
+  const lacks = (evidence: CaseRow["evidence"], item: number): boolean => evidence.every((each) => each.item !== item);
+  if (!earlier?.evidence.some(({ item }) => lacks(row.evidence, item))) return row;
+  const lastFind = Math.max(...earlier.evidence.flatMap(({ finds }) => finds.map(({ call }) => call ?? 0)));
+  const kept = earlier.toolCalls.slice(0, lastFind < (earlier.earlierCalls ?? 0) ? earlier.earlierCalls : undefined);
+  const added = row.evidence
+    .filter(({ item }) => lacks(earlier.evidence, item))
+    .map((each) => ({ ...each, finds: each.finds.map((find) => ({ ...find, call: (find.call ?? 0) + kept.length })) }));
   const unscored = row.unscored.filter((figure) => figure !== "cer");
   return {
     ...row,
@@ -138,7 +143,7 @@ export function withEarlierTry(row: CaseBody, earlier: CaseRow | undefined): Cas
     idle: false,
     unscored,
     error: unscored.length > 0 ? row.error : undefined,
-    evidence: earlier.evidence,
+    evidence: [...earlier.evidence, ...added],
     alreadyKnown: earlier.alreadyKnown,
     toolCalls: [...kept, ...row.toolCalls],
     earlierCalls: kept.length,

@@ -128,7 +128,8 @@ export class CaseTrial {
     const row = this.inspected({ toolCalls: this.toolbox?.calls ?? [], answer: null, error: KILLED });
     if (!row.acquired) return;
     this.noted = true;
-    this.attempt.note({ ...(this.probed ? withProbe(row, undefined, KILLED) : row), error: KILLED });
+    const known = withEarlierTry(this.probed ? withProbe(row, undefined, KILLED) : row, this.attempt.previous);
+    this.attempt.note({ ...known, error: KILLED });
   }
 
   private async probe(row: CaseBody): Promise<CaseBody> {

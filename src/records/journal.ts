@@ -43,7 +43,7 @@ async function moveAside(out: string): Promise<string | undefined> {
   const header = await readHeader(out);
   if (header.ending?.finished) {
     // Rerunning single cases must not push out the full run that they came from.
-    if (!header.narrowed) move("previous");
+    if (!header.narrowed || header.resumed) move("previous");
     return undefined;
   }
   const { rows } = await readRecord(out, ANY_SUITE);
@@ -112,7 +112,7 @@ export class Journal<Details, Row extends BaseRow> {
     const partial = new Set(missingCases({ header, rows }));
     const kept = rows.flatMap(({ caseId }) => (partial.has(caseId) ? [] : caseId));
     const plan = [...new Set([...this.header.plan, ...kept])];
-    this.header = { ...this.header, runId: header.runId, startedAt: header.startedAt, plan };
+    this.header = { ...this.header, runId: header.runId, startedAt: header.startedAt, plan, resumed: true };
   }
 
   /** Rows with an error wait in the pending file, so that no case has two lines and no evidence is lost. */

@@ -48,6 +48,8 @@ export const headerSchema = z.object({
   gate: z.string().nullable(),
   /** Narrowed by `.only` or `-t`, so the gate is ignored. */
   narrowed: z.boolean(),
+  /** It carries on an earlier record, and holds that one's rows too. */
+  resumed: z.boolean().optional(),
   /** Cases whose generated test the user replaced with their own. */
   replaced: z.array(z.string()),
   /** The command that runs one case again, with `{id}` for its id. */
