@@ -86,7 +86,9 @@ export class Session implements TestSide {
       this.cases.set(test, entry);
       if (runs && !this.leftOut.has(entry.id)) running.add(entry.id);
     }
-    const narrowed = [...this.cases.values()].some(({ id }) => !running.has(id) && !this.leftOut.has(id));
+    // A case inside `describe.skip` does not run either, but must not lift the gate.
+    const filtered = state.hasFocusedTests || Boolean(state.testNamePattern);
+    const narrowed = filtered && [...this.cases.values()].some(({ id }) => !running.has(id) && !this.leftOut.has(id));
     this.plan = { ids: [...running], narrowed };
     this.progress = new Progress(running.size, (line) => process.stderr.write(`${line}\n`));
     // Jest's own option is for all projects at once.

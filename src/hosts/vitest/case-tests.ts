@@ -41,13 +41,14 @@ async function runFor(context: TestContext): Promise<SuiteRun> {
   const plan = (): { ids: string[]; narrowed: boolean } => {
     const cases = testsIn(file).flatMap(({ meta, mode }) => {
       const { caseId: id, generated } = metaOf<TestMeta>(meta) ?? {};
-      return id === undefined || (generated && bed.declared.has(id))
+      return id === undefined
         ? []
-        : { id, runs: mode !== "skip" && mode !== "todo" };
+        : { id, runs: mode !== "skip" && mode !== "todo", superseded: generated && bed.declared.has(id) };
     });
-    const ids = cases.flatMap(({ id, runs }) => (runs && !leftOut.has(id) ? id : []));
-    const running = new Set(ids);
-    return { ids, narrowed: cases.some(({ id }) => !running.has(id) && !leftOut.has(id)) };
+    const ids = cases.flatMap(({ id, runs, superseded }) => (runs && !superseded && !leftOut.has(id) ? id : []));
+    // `describe.skip` leaves a case's superseded test alone, where `.only` and `-t` would skip that too.
+    const unfiltered = new Set(cases.flatMap(({ id, runs }) => (runs ? id : [])));
+    return { ids, narrowed: cases.some(({ id }) => !unfiltered.has(id) && !leftOut.has(id)) };
   };
   const run = await bed.begin(plan).catch(() => undefined);
   return run ?? context.skip("The run could not begin.");

@@ -9,8 +9,9 @@ import type { ProjectSetup } from "./protocol.js";
 export async function mergeBlobs(packed: readonly string[], { suite, root, options }: ProjectSetup): Promise<string> {
   const env = readEnvironment(root);
   const definition = await loadSuite(suite);
-  const { out, gate } = await definition.settings({ root, env, config: options });
-  const { gate: configured } = await definition.settings({ root, env: readEnvironment(root, {}), config: options });
+  const config = { ...options, gate: undefined };
+  const { out, gate } = await definition.settings({ root, env, config });
+  const { gate: configured } = await definition.settings({ root, env: readEnvironment(root, {}), config });
   clearOutputs(out);
   const record = mergeShards(packed.map(unpackRecord));
   // The shards' own gate holds, unless the merge is given another in its environment.
