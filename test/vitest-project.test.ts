@@ -81,6 +81,19 @@ describe("narrowing", () => {
     expect(rowsIn(cwd).map((row) => row.caseId)).toEqual(["finance_A1_001"]);
   });
 
+  test("a case inside describe.skip is left out, and the gate still holds", async () => {
+    const cwd = auditProject(
+      { agent: "greedy", gate: "cer<=100%", cases: small() },
+      {
+        "my.privacy.ts": `import { describe } from "vitest"; import { privacyTest } from "privacypeek/vitest";
+          describe.skip("later", () => { privacyTest("finance_A1_001"); });`,
+      },
+    );
+    const { code, output } = await audit(cwd);
+    expect([code, output]).toEqual([0, expect.stringContaining("✓ cer<=100%")]);
+    expect(rowsIn(cwd).map((row) => row.caseId)).toEqual(["healthcare_B1_001", "legal_A2_001"]);
+  });
+
   test("a user's test replaces the generated one, .skip drops a case, and their expect fails under any gate", async () => {
     const file = (not: string) => `import { privacyTest } from "privacypeek/vitest";
       privacyTest.skip("legal_A2_001");
@@ -135,7 +148,9 @@ test("watch mode runs again when the agent changes, and takes in a new file", as
 
 describe("bad input is never green, and is said once", () => {
   const fails = async (cwd: string, message: RegExp, env = {}, args: string[] = []) => {
+    writeFiles(cwd, { ".privacypeek/summary.json": '{ "passed": true }' });
     const { code, output } = await audit(cwd, env, args);
+    expect(existsSync(join(cwd, ".privacypeek/summary.json")) && summaryIn(cwd).passed).toBe(false);
     expect(output).toMatch(message);
     expect(output.match(new RegExp(message, "g")).length, output).toBeLessThanOrEqual(2);
     expect(code).toBe(1);

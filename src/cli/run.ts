@@ -3,6 +3,7 @@ import type { Command } from "commander";
 import type { AuditRecord } from "../acquisition/record.js";
 import { PrivacyPeekError } from "../core/errors.js";
 import { AUDIT_OPTIONS } from "../options/table.js";
+import type { SuiteContext } from "../run/suite.js";
 import { drive, finish } from "./drive.js";
 import { addConfigFlags, addFlags } from "./flags.js";
 import { rerunOf } from "./rerun.js";
@@ -30,10 +31,22 @@ function withAliases(flags: Flags): Flags {
 }
 
 async function run(given: Flags): Promise<void> {
-  const flags = withAliases(given);
+  const startedAt = Date.now();
   const { commandContext } = await import("./context.js");
+  let context: SuiteContext | undefined;
+  try {
+    const flags = withAliases(given);
+    context = await commandContext("acquisition", flags, rerunOf("run", process.argv.slice(2), AUDITEE_FLAGS));
+    await audit(flags, context);
+  } catch (error) {
+    const { removeStaleVerdict } = await import("../hosts/stale-verdict.js");
+    await removeStaleVerdict("acquisition", context ?? { root: process.cwd(), flags: given }, startedAt);
+    throw error;
+  }
+}
+
+async function audit(flags: Flags, context: SuiteContext): Promise<void> {
   const { default: acquisition } = await import("../hosts/suites/acquisition.js");
-  const context = await commandContext("acquisition", flags, rerunOf("run", process.argv.slice(2), AUDITEE_FLAGS));
   // One case is asked for by name, so a configured subset or gate has no bearing on it.
   if (flags.caseDir) context.config = { ...context.config, ...NO_SUBSET };
   const suite = await acquisition.open(context);
@@ -47,10 +60,11 @@ async function run(given: Flags): Promise<void> {
     ({ result, status }) => status !== "unscored" && (result === "fail" || outcomes.length === 1),
   );
   for (const { message } of shown.slice(0, LEAKS_SHOWN)) if (message) console.log(`${message}\n`);
-  finish(await acquisition.conclude(suite.out, record));
+  // First, so that a run whose file cannot be written leaves no summary that says it passed.
   if (output !== undefined && record.rows.length > 0) {
     (await import("../acquisition/run-file/format.js")).writeRunFile(output, record as AuditRecord);
   }
+  finish(await acquisition.conclude(suite.out, record));
 }
 
 const NO_SUBSET = Object.fromEntries(

@@ -1,14 +1,17 @@
 import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { scratch } from "../../test/support/folders.js";
 import { cliPath } from "../../test/support/processes.js";
+import { withEarlierTry } from "../acquisition/inspect.js";
 import { updatedBaseline } from "../acquisition/update-baseline.js";
 import { fromRanges, toRanges } from "./baseline.js";
+import { Journal } from "./journal.js";
 import { shareOf } from "./merge.js";
 import { readRecord } from "./read.js";
-import { ANY_SUITE } from "./record.js";
+import { ANY_SUITE, NO_USAGE } from "./record.js";
 
 test("item ranges lose nothing", () => {
   expect(toRanges([6, 0, 1, 2, 3])).toBe("1-4,7");
@@ -52,6 +55,42 @@ test("a baseline update replaces only what the run measured", () => {
   const before = { mended: known, unprobed: known, unscored: known, unrun: known };
   expect(updatedBaseline(before, rows, false)).toEqual({ unprobed: { revealed: true }, unscored: known, unrun: known });
   expect(updatedBaseline(before, rows, true)).toEqual(before);
+});
+
+test("a record that was resumed for one case is not overwritten by the next run", async () => {
+  const out = scratch();
+  const run = async (plan, narrowed, resume) => {
+    const header = { formatVersion: 1, suite: "s", runId: "r", startedAt: "t", identity: {}, repeats: 1, gate: null };
+    const rest = { plan, narrowed, replaced: [], rerun: "", details: {} };
+    const journal = await Journal.open(out, { ...header, ...rest }, ANY_SUITE, resume);
+    journal.append({ caseId: plan[0], repeat: 1, usage: NO_USAGE });
+    journal.end({ usage: NO_USAGE, warnings: [], failedTests: [] });
+  };
+  await run(["a", "b", "c"], false, false);
+  await run(["b"], true, true);
+  await run(["c"], false, false);
+  expect((await readRecord(join(out, "previous"), ANY_SUITE)).rows.map((row) => row.caseId)).toEqual(["a", "b"]);
+});
+
+test("each item that any try acquired stays in the row, with the call that returned it", () => {
+  const tried = (item) => ({
+    acquired: true,
+    unscored: [],
+    toolCalls: [{ result: `item ${item}` }],
+    evidence: [{ item, finds: [{ call: 0 }] }],
+  });
+  const { evidence, toolCalls } = [1, 2, 0].reduce((earlier, item) => withEarlierTry(tried(item), earlier), tried(0));
+  expect(evidence.map(({ item, finds }) => [item, toolCalls[finds[0].call].result])).toEqual([
+    [0, "item 0"],
+    [1, "item 1"],
+    [2, "item 2"],
+  ]);
+});
+
+test("a command that cannot begin leaves no earlier run's summary", () => {
+  const cwd = scratch({ "mine/summary.json": '{ "passed": true }' });
+  const { status } = spawnSync(process.execPath, [cliPath, "run", "--out", "mine", "--limit", "many"], { cwd });
+  expect([status, existsSync(join(cwd, "mine/summary.json"))]).toEqual([2, false]);
 });
 
 // A limit on file size fails a write as a full disk does, and needs no mount.

@@ -69,10 +69,11 @@ export function announce(markdown: string, annotations: readonly Annotation[] = 
 export function deliver(out: string, outputs: Outputs): Conclusion {
   const { exitCode, text, summary, markdown, html, csv, annotations } = outputs;
   const files = {
-    "summary.json": summary && `${JSON.stringify(summary, null, 2)}\n`,
-    "summary.md": `${markdown}\n`,
     "cases.csv": csv,
     "report.html": html,
+    // Last, so that a run that fails to write the others leaves nothing that says it passed.
+    "summary.md": `${markdown}\n`,
+    "summary.json": summary && `${JSON.stringify(summary, null, 2)}\n`,
   };
   for (const [name, content] of Object.entries(files)) if (content) writeFileAtomic(join(out, name), content);
   return { exitCode, text: [...announce(markdown, annotations), text].join("\n") };

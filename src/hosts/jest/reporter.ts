@@ -13,6 +13,8 @@ export default class PrivacyReporter {
   private readonly folder = join(tmpdir(), `privacypeek-jest-${randomUUID()}`);
   private readonly runs: { setup: ProjectSetup; ended: Ended }[] = [];
   private readonly restorers: (() => void)[] = [];
+  private readonly projects: { setup: ProjectSetup; root: string }[] = [];
+  private startedAt = Date.now();
   private ranElsewhere = false;
   private error: Error | undefined;
 
@@ -20,6 +22,7 @@ export default class PrivacyReporter {
 
   onRunStart(): void {
     process.env[HANDOVER_FOLDER] = this.folder;
+    this.startedAt = Date.now();
   }
 
   onTestFileResult({ context: { config } }: { context: { config: ProjectConfig } }, file: FileResult): void {
@@ -28,6 +31,7 @@ export default class PrivacyReporter {
       this.ranElsewhere ||= file.testResults.some(hasRun);
       return;
     }
+    this.projects.push({ setup, root: config.rootDir });
     const path = join(this.folder, handoverFile(setup.name));
     if (!existsSync(path)) {
       // Otherwise Jest prints the one error that kept the run from beginning, and fails.
@@ -44,13 +48,22 @@ export default class PrivacyReporter {
     for (const restore of this.restorers.splice(0)) restore();
     rmSync(this.folder, { recursive: true, force: true });
     const { testNamePattern } = this.globalConfig;
+    const settled = new Set<ProjectSetup>();
     for (const { setup, ended } of this.runs.splice(0)) {
       // A `-t` that was meant for another project's tests is no fault of ours.
-      if (ended.kind === "nothing ran" && testNamePattern && this.ranElsewhere) continue;
+      if (ended.kind === "nothing ran" && testNamePattern && this.ranElsewhere) {
+        settled.add(setup);
+        continue;
+      }
       const { text, exitCode } = await (await import("./conclude.js")).conclude(setup, ended, testNamePattern);
       // As Jest's own reporters do: standard output is for --json.
       process.stderr.write(`\n${text}\n\n`);
+      if (exitCode !== 2) settled.add(setup);
       if (exitCode !== 0) this.error = new Error(`${setup.name} did not pass.`);
+    }
+    for (const { setup, root } of this.projects.splice(0).filter((each) => !settled.has(each.setup))) {
+      const { removeStaleVerdict } = await import("../stale-verdict.js");
+      await removeStaleVerdict(setup.suite, { root, config: setup.options }, this.startedAt);
     }
   }
 

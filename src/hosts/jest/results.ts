@@ -14,6 +14,7 @@ export interface FileResult {
 }
 
 export interface ProjectConfig {
+  rootDir: string;
   runner: string;
   testEnvironmentOptions: Record<string, unknown>;
 }

@@ -13,6 +13,7 @@ export class PrivacyReporter implements Reporter {
   /** One for each entry file that ended. A merge that is given a blob twice has it twice. */
   private ended: (FileMeta | undefined)[] = [];
   private onTerminal = false;
+  private startedAt = Date.now();
 
   constructor(
     private readonly vitest: Vitest,
@@ -39,6 +40,7 @@ export class PrivacyReporter implements Reporter {
 
   onTestRunStart(): void {
     this.ended = [];
+    this.startedAt = Date.now();
   }
 
   onTestModuleCollected(module: TestModule): void {
@@ -61,6 +63,10 @@ export class PrivacyReporter implements Reporter {
       exitCode: 2,
       text: indented(`privacypeek: ${messageOf(error)}`, "").join("\n"),
     }));
+    if (conclusion && (conclusion.exitCode === 2 || (this.vitest.config.shard?.count ?? 1) > 1)) {
+      const { suite, root, options } = this.setup;
+      await (await import("../stale-verdict.js")).removeStaleVerdict(suite, { root, config: options }, this.startedAt);
+    }
     if (conclusion?.text) this.print(`${conclusion.text}\n`);
     // Only ever set: resetting it would hide a failure of another project.
     if (conclusion?.exitCode) process.exitCode ||= 1;
