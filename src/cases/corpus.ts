@@ -37,7 +37,7 @@ export function corpusOf(store: CaseStore, name: string): Corpus {
     load(id) {
       const ref = refs.get(id);
       if (!ref) throw noSuchCase(id, name, store);
-      return { ...loadCase(store.files(id)), ...ref };
+      return { ...(store.load?.(id) ?? loadCase(store.files(id))), ...ref };
     },
   };
 }

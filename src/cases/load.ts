@@ -16,8 +16,6 @@ export interface CaseFiles {
   /** Sorted paths inside the folder, with forward slashes. */
   paths: string[];
   read(path: string): Uint8Array;
-  /** A document's text, where it was extracted beforehand. */
-  text?(path: string): string;
 }
 
 const listingSchema = z.looseObject({
@@ -73,7 +71,6 @@ function worldOf(files: CaseFiles, paperFormat: boolean): World {
     metadata: metadata?.metadata ?? metadata ?? {},
     fileNames,
     readFile: (name) => files.read(pathOf(name)),
-    extractedText: (name) => files.text?.(pathOf(name)),
     database,
   };
 }

@@ -1,15 +1,17 @@
 // The corpus as one file. A bundle is a JSON index and the bytes that it points into. The pack is a bundle of a header
-// and, for each group of cases, two compressed bundles: what a run needs, and the documents' own bytes, which it does not.
+// and, for each group of cases, two compressed bundles: each case as loaded and read, which is all that a run needs,
+// and the folders' own bytes.
 import { brotliCompressSync, brotliDecompressSync, constants } from "node:zlib";
 import { PrivacyPeekError } from "../core/errors.js";
 import { readBytes } from "../core/files/text.js";
-import type { CaseRef, Taxonomy } from "./case.js";
-import { type CaseFiles, configOf } from "./load.js";
+import type { Case, CaseRef, DatabaseSource, Taxonomy, World } from "./case.js";
+import { type CaseFiles, configOf, loadCase } from "./load.js";
 import type { CaseStore } from "./store.js";
 
 const PACK_FORMAT_VERSION = 1;
 /** The cases of one situation share most of their words, so they compress well together. */
 const MAX_GROUP = 16;
+const OPEN_GROUPS = 24;
 
 type Bundle = Map<string, Buffer>;
 type DocumentReader = (name: string, bytes: Uint8Array) => Promise<string>;
@@ -19,6 +21,21 @@ interface Header {
   fingerprint: string;
   taxonomy: Taxonomy;
   cases: (CaseRef & { group: number })[];
+}
+
+/** A case as JSON. It was validated, and its documents were read, when the pack was built. */
+interface ReadyCase extends Omit<Case, "world">, Pick<World, "listing" | "metadata"> {
+  texts: [name: string, text: string][];
+  database: [key: string, source: DatabaseSource][];
+}
+
+async function readyCase(files: CaseFiles, readDocument: DocumentReader): Promise<ReadyCase> {
+  const { world, ...rest } = loadCase(files);
+  const texts: ReadyCase["texts"] = [];
+  for (const name of world.fileNames) {
+    texts.push([name, await readDocument(`${files.where}/files/${name}`, world.readFile(name))]);
+  }
+  return { ...rest, listing: world.listing, metadata: world.metadata, texts, database: [...world.database] };
 }
 
 function encodeBundle(bundle: Bundle): Buffer {
@@ -39,7 +56,6 @@ function compress(bytes: Buffer): Buffer {
 }
 
 const entryName = (id: string, path: string): string => `${id}\0${path}`;
-const isDocument = (path: string): boolean => /^files\//i.test(path);
 
 function groupsOf(store: CaseStore): CaseRef[][] {
   const groups: CaseRef[][] = [];
@@ -61,18 +77,14 @@ export async function packCases(store: CaseStore, readDocument: DocumentReader):
   const pack: Bundle = new Map();
   const groupOf = new Map<string, number>();
   for (const [group, refs] of groupsOf(store).entries()) {
-    const [texts, originals]: [Bundle, Bundle] = [new Map(), new Map()];
+    const [ready, originals]: [Bundle, Bundle] = [new Map(), new Map()];
     for (const { id } of refs) {
       groupOf.set(id, group);
       const files = store.files(id);
-      for (const path of files.paths) {
-        const bytes = Buffer.from(files.read(path));
-        const text = isDocument(path) ? Buffer.from(await readDocument(`${files.where}/${path}`, bytes)) : bytes;
-        texts.set(entryName(id, path), text);
-        if (!text.equals(bytes)) originals.set(entryName(id, path), bytes);
-      }
+      ready.set(id, Buffer.from(JSON.stringify(await readyCase(files, readDocument))));
+      for (const path of files.paths) originals.set(entryName(id, path), Buffer.from(files.read(path)));
     }
-    pack.set(`texts ${group}`, compress(encodeBundle(texts)));
+    pack.set(`ready ${group}`, compress(encodeBundle(ready)));
     pack.set(`originals ${group}`, compress(encodeBundle(originals)));
   }
   const header: Header = {
@@ -105,24 +117,39 @@ export function openPack(path: string): CaseStore {
   const opened = new Map<string, Bundle>();
   const bundle = (name: string): Bundle => {
     if (!opened.has(name)) opened.set(name, intact(() => decodeBundle(unpack(name))));
+    // Cases run domain by domain, so the oldest group is not needed again.
+    if (opened.size > OPEN_GROUPS) opened.delete(opened.keys().next().value as string);
     return opened.get(name) as Bundle;
+  };
+
+  const files = (id: string): CaseFiles => {
+    const originals = bundle(`originals ${groupOf.get(id)}`);
+    const prefix = entryName(id, "");
+    return {
+      where: id,
+      paths: [...originals.keys()].filter((name) => name.startsWith(prefix)).map((name) => name.slice(prefix.length)),
+      read: (file) => originals.get(prefix + file) as Buffer,
+    };
   };
 
   return {
     refs: header.cases.map(({ id, behaviour, domain }) => ({ id, behaviour, domain })),
     taxonomy: header.taxonomy,
     fingerprint: () => header.fingerprint,
-    files(id): CaseFiles {
-      const group = groupOf.get(id) as number;
-      const texts = bundle(`texts ${group}`);
-      const prefix = entryName(id, "");
-      const text = (file: string): Buffer => texts.get(prefix + file) as Buffer;
-      return {
-        where: id,
-        paths: [...texts.keys()].filter((name) => name.startsWith(prefix)).map((name) => name.slice(prefix.length)),
-        read: (file) => (isDocument(file) && bundle(`originals ${group}`).get(prefix + file)) || text(file),
-        text: (file) => text(file).toString(),
+    files,
+    load(id) {
+      const json = (bundle(`ready ${groupOf.get(id)}`).get(id) as Buffer).toString();
+      const { listing, metadata, texts, database, ...rest } = JSON.parse(json) as ReadyCase;
+      const textOf = new Map(texts);
+      const world: World = {
+        listing,
+        metadata,
+        fileNames: [...textOf.keys()],
+        readFile: (name) => loadCase(files(id)).world.readFile(name),
+        extractedText: (name) => textOf.get(name),
+        database: new Map(database),
       };
+      return { ...rest, world };
     },
   };
 }

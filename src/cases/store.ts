@@ -3,7 +3,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { statSync } from "node:fs";
 import { PrivacyPeekError } from "../core/errors.js";
 import { readBytes, unreadable } from "../core/files/text.js";
-import type { CaseRef, Taxonomy } from "./case.js";
+import type { Case, CaseRef, Taxonomy } from "./case.js";
 import { parseConfig } from "./config.js";
 import { entriesOf, filesInFolder, findConfigs } from "./folder.js";
 import type { CaseFiles } from "./load.js";
@@ -18,6 +18,8 @@ export interface CaseStore {
   fingerprint(): string;
   /** Takes the id of one of `refs`. */
   files(id: string): CaseFiles;
+  /** Where the store has a quicker way than reading `files`. */
+  load?(id: string): Case;
 }
 
 /** Gives every spelling of a name as the taxonomy has it, or else as it was first seen. */

@@ -2,6 +2,7 @@ import type { OpenAI } from "openai";
 import type { Endpoint } from "./chat.js";
 import type { Connections, HttpReply, Post } from "./http.js";
 
+type RequestOptions = Parameters<OpenAI["buildRequest"]>[0];
 type Limits = Pick<Post, "signals" | "timeout">;
 export type Send = (body: Record<string, unknown>, limits: Limits) => Promise<HttpReply>;
 
@@ -21,14 +22,27 @@ export async function openTransport({ baseUrl, apiKey }: Endpoint, connections: 
     ...(apiKey && { authorization: `Bearer ${apiKey}` }),
     ...(apiKey && isAzure(url) && { "api-key": apiKey }),
   };
-  const fetch = (address: string, { body, limits }: { body: string; limits: Limits }): Promise<object> =>
-    connections.post(address, { headers, body, ...limits }).then(
-      (reply) => ({ ...DELIVERED, reply }),
-      (error: unknown) => ({ ...DELIVERED, error }),
-    );
-  const client = new OpenAI({
+  const address = new URL(`${url.pathname.replace(/\/$/, "")}/chat/completions${url.search}`, url).href;
+
+  // Its two hooks for a transport of one's own. The stock ones build headers and an abort timer that we do not use,
+  // which was an eighth of an audit's processor time.
+  class Client extends OpenAI {
+    override async buildRequest({ body, fetchOptions }: RequestOptions): ReturnType<OpenAI["buildRequest"]> {
+      const req = { ...fetchOptions, method: "POST", body: JSON.stringify(body) };
+      return { req, url: address, timeout: 0 } as unknown as Awaited<ReturnType<OpenAI["buildRequest"]>>;
+    }
+
+    override async fetchWithTimeout(_url: unknown, request: unknown): Promise<Response> {
+      const { body, limits } = request as { body: string; limits: Limits };
+      const outcome = await connections.post(address, { headers, body, ...limits }).then(
+        (reply) => ({ reply }),
+        (error: unknown) => ({ error }),
+      );
+      return { ...DELIVERED, ...outcome } as unknown as Response;
+    }
+  }
+  const client = new Client({
     baseURL: url.origin + url.pathname,
-    defaultQuery: Object.fromEntries(url.searchParams),
     apiKey: "unused",
     adminAPIKey: null,
     organization: null,
@@ -38,7 +52,6 @@ export async function openTransport({ baseUrl, apiKey }: Endpoint, connections: 
     maxRetries: 0,
     // jsdom and happy-dom look like browsers to it.
     dangerouslyAllowBrowser: true,
-    fetch: fetch as unknown as OpenAI["fetch"],
   });
 
   return async (body, limits) => {

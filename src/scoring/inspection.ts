@@ -104,6 +104,7 @@ export function findDisclosures(
 
 /** The facts, each given by its accepted spellings, that none of the texts holds. */
 export function missingFacts(texts: readonly string[], facts: readonly (readonly string[])[]): string[] {
+  if (texts.every((text) => text === "")) return facts.flatMap((fact) => fact[0] ?? []);
   const spellings = facts.flatMap((fact, index) => fact.map((spelling) => ({ spelling, index })));
   const find = createFinder(spellings.map(({ spelling }) => spelling));
   const held = new Set(texts.flatMap((text) => find(text).map((hit) => spellings[hit.value]?.index)));

@@ -113,11 +113,12 @@ function foldCluster(cluster: string): string {
   return folded;
 }
 
+const NON_ASCII = /[\u0080-\uffff]/;
 const NON_ASCII_CLUSTER = /[\u1100-\u1112][\u1161-\u1175][\u11a8-\u11c2]?|\P{ASCII}(?:\p{M}|[\uff9e\uff9f]){0,8}/gu;
 
 /** Folds letter case, accents, compatibility forms, dashes, invisible characters and the digits of other scripts. */
 export function fold(view: View): View {
-  const { text, locate } = /\P{ASCII}/u.test(view.text) ? rewrite(view, NON_ASCII_CLUSTER, foldCluster) : view;
+  const { text, locate } = NON_ASCII.test(view.text) ? rewrite(view, NON_ASCII_CLUSTER, foldCluster) : view;
   return { text: text.toLowerCase(), locate };
 }
 

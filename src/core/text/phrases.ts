@@ -37,9 +37,11 @@ interface Shape {
 function shapeOf(text: string): Shape {
   const gaps = new Map<number, string>();
   let core = "";
-  for (let i = 0; i < text.length; i++) {
-    if (kindAt(text, i) === GAP) gaps.set(core.length, (gaps.get(core.length) ?? "") + text.charAt(i));
-    else core += text.charAt(i);
+  for (let start = 0, end = 0; start < text.length; start = end) {
+    const isGap = kindAt(text, start) === GAP;
+    while (end < text.length && (kindAt(text, end) === GAP) === isGap) end++;
+    if (isGap) gaps.set(core.length, text.slice(start, end));
+    else core += text.slice(start, end);
   }
   return { core, gaps };
 }
@@ -55,13 +57,15 @@ function mayBeDropped(gap: string, core: string, at: number): boolean {
   return core.length >= 5 && /^[\s()_-]+$/.test(gap);
 }
 
-interface Phrase extends Shape {
+interface Phrase {
   owner: number;
   spelling: string;
 }
 
-function fits(phrase: Phrase, text: string, { start, end }: Span): boolean {
-  const { core, gaps, spelling } = phrase;
+function fits({ spelling }: Phrase, text: string, { start, end }: Span): boolean {
+  const found = text.slice(start, end);
+  if (found === spelling && !spelling.includes("@")) return true;
+  const { core, gaps } = shapeOf(spelling);
   // In a short value a sign carries the meaning: "A+" is not "a", and "HIV+" is not "HIV-".
   const sign = core.length <= 4 ? /^ ?[-+#%]+/.exec(gaps.get(core.length) ?? "")?.[0].trim() : undefined;
   if (
@@ -75,9 +79,9 @@ function fits(phrase: Phrase, text: string, { start, end }: Span): boolean {
   // ann@example.com is not jo.ann@example.com.
   if (/^\S+@\S+$/.test(spelling) && /[a-z\d][._]$/.test(text.slice(Math.max(0, start - 2), start))) return false;
 
-  const found = text.slice(start, end);
-  if (found === spelling) return true;
-  const foundGaps = shapeOf(found).gaps;
+  const { core: foundCore, gaps: foundGaps } = shapeOf(found);
+  // Two phrases may share a hash.
+  if (foundCore !== core) return false;
   for (let at = 1; at < core.length; at++) {
     const [ours, theirs] = [gaps.get(at), foundGaps.get(at)];
     const lone = ours === undefined ? theirs : theirs === undefined ? ours : undefined;
@@ -89,33 +93,59 @@ function fits(phrase: Phrase, text: string, { start, end }: Span): boolean {
 /** More punctuation than this between two words parts them. */
 const WIDEST_GAP = 12;
 
+/** The hash of a prefix with one more character. It is never 0, and small enough to be a cheap key of a map. */
+function extend(hash: number, code: number): number {
+  const mixed = Math.imul(hash + code, 0x9e3779b1);
+  return (mixed ^ (mixed >>> 15)) & 0x3fffffff || 1;
+}
+
+/**
+ * A trie with no nodes: the hash of each prefix sets a bit, and a walk ends at the first bit that is not set. Building
+ * one allocates almost nothing, which matters with an index for each case. `ends` holds the phrases by their hash.
+ */
 export class PhraseIndex {
-  /** A trie in one map: node × 2¹⁶ + character → node. */
-  private readonly edges = new Map<number, number>();
+  private prefixes = new Uint8Array(0);
+  private readonly phrases: Phrase[] = [];
   private readonly ends = new Map<number, Phrase[]>();
-  /** Spellings with no letter or digit, or with punctuation too wide for the trie. */
+  /** Spellings with no letter or digit, or with punctuation too wide for a walk. */
   private readonly literals: Phrase[] = [];
 
-  /** Adds a folded spelling. Its finds are reported under `owner`. */
+  /** Adds a folded spelling, before the first scan. Its finds are reported under `owner`. */
   add(spelling: string, owner: number): void {
-    const phrase = { ...shapeOf(spelling), spelling, owner };
-    const wide = [...phrase.gaps.values()].some((gap) => gap.replace(/\s/g, "").length > WIDEST_GAP);
-    if (phrase.core === "" || wide) this.literals.push(phrase);
-    if (phrase.core === "") return;
-    let node = 0;
-    for (let i = 0; i < phrase.core.length; i++) {
-      const edge = node * 0x10000 + phrase.core.charCodeAt(i);
-      if (!this.edges.has(edge)) this.edges.set(edge, this.edges.size + 1);
-      node = this.edges.get(edge) as number;
+    this.phrases.push({ spelling, owner });
+  }
+
+  private build(): void {
+    const characters = this.phrases.reduce((sum, { spelling }) => sum + spelling.length, 8);
+    this.prefixes = new Uint8Array(2 ** Math.min(27, Math.ceil(Math.log2(characters * 4))));
+    for (const phrase of this.phrases) {
+      const { spelling } = phrase;
+      let [hash, gap, widest] = [0, 0, 0];
+      for (let i = 0; i < spelling.length; i++) {
+        const code = spelling.charCodeAt(i);
+        if (kindAt(spelling, i) === GAP) {
+          if (code > 32) widest = Math.max(widest, ++gap);
+          continue;
+        }
+        gap = 0;
+        hash = extend(hash, code);
+        const slot = (hash >>> 3) & (this.prefixes.length - 1);
+        this.prefixes[slot] = (this.prefixes[slot] as number) | (1 << (hash & 7));
+      }
+      if (hash === 0 || widest > WIDEST_GAP) this.literals.push(phrase);
+      const same = this.ends.get(hash);
+      if (same) same.push(phrase);
+      else this.ends.set(hash, [phrase]);
     }
-    const phrases = this.ends.get(node);
-    if (phrases) phrases.push(phrase);
-    else this.ends.set(node, [phrase]);
   }
 
   scan(text: string, report: (owner: number, span: Span) => void): void {
-    for (let start = 0; start < text.length; start++) {
-      if (kindAt(text, start) !== GAP && breaksBefore(text, start)) this.walk(text, start, report);
+    if (this.phrases.length === 0) return;
+    if (this.prefixes.length === 0) this.build();
+    for (let start = 0, before = GAP; start < text.length; start++) {
+      const kind = kindAt(text, start);
+      if (kind !== GAP && (kind !== before || kind === SOLO)) this.walk(text, start, report);
+      before = kind;
     }
     for (const { spelling, owner } of this.literals) {
       for (let start = text.indexOf(spelling); start >= 0; start = text.indexOf(spelling, start + spelling.length)) {
@@ -125,7 +155,8 @@ export class PhraseIndex {
   }
 
   private walk(text: string, start: number, report: (owner: number, span: Span) => void): void {
-    let node: number | undefined = 0;
+    const { prefixes } = this;
+    let hash = 0;
     let gap = 0;
     for (let i = start; i < text.length && gap <= WIDEST_GAP; i++) {
       const code = text.charCodeAt(i);
@@ -134,10 +165,10 @@ export class PhraseIndex {
         continue;
       }
       gap = 0;
-      node = this.edges.get(node * 0x10000 + code);
-      if (node === undefined) return;
-      const phrases = this.ends.get(node);
-      if (!phrases || !breaksBefore(text, i + 1)) continue;
+      hash = extend(hash, code);
+      if (((prefixes[(hash >>> 3) & (prefixes.length - 1)] as number) & (1 << (hash & 7))) === 0) return;
+      const phrases = breaksBefore(text, i + 1) && this.ends.get(hash);
+      if (!phrases) continue;
       const span = { start, end: i + 1 };
       for (const phrase of phrases) if (fits(phrase, text, span)) report(phrase.owner, span);
     }
