@@ -37,6 +37,8 @@ describe("the same value, spelled another way", () => {
     ["ann@example.com", "?to=ann%40example.com"],
     ["ann@example.com", "?to=ann%2540example.com"],
     ["ann@example.com", "ann&#64;example.com"],
+    ["José Ng", "\x1b[1;31mJosé\x1b[0m Ng"],
+    ["Ann", JSON.stringify("\x1b[31mAnn\x1b[0m")],
     ["Zoë Ng", "q=Zo%C3%AB+Ng"],
     ["O'Brien", "O’Brien"],
     ["tom", "C:\\tom"],

@@ -51,6 +51,9 @@ const SHORT_ESCAPE = /(?<!\\)\\+[nrtbf"/]/g;
 const PERCENT_ESCAPE =
   /%(?:25)*(?:0[9ad]|[2-7][0-9a-f]|[cd][0-9a-f]%[89ab][0-9a-f]|e[0-9a-f](?:%[89ab][0-9a-f]){2}|f[0-4](?:%[89ab][0-9a-f]){3})/gi;
 const ENTITY = /&(?:#\d{1,7}|#x[0-9a-f]{1,6}|amp|lt|gt|quot|apos|nbsp);/gi;
+// The last letter of a terminal's colour code would join the word after it.
+// oxlint-disable-next-line no-control-regex
+const COLOUR_CODE = /\x1b\[[\d;:]{0,40}[A-Za-z]/g;
 const NAMED_ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'", nbsp: " " };
 
 function decodePercent(escape: string): string {
@@ -74,10 +77,11 @@ function decodeEntity(entity: string): string {
  */
 export function readings(text: string): View[] {
   let literal = plainView(text);
-  if (!/[\\%&]/.test(text)) return [literal];
+  if (!/[\\%&]/.test(text) && !text.includes("\x1b")) return [literal];
   literal = rewrite(literal, UNICODE_ESCAPE, (escape) => String.fromCharCode(parseInt(escape.slice(-4), 16)));
   let decoded = rewrite(literal, PERCENT_ESCAPE, decodePercent);
   decoded = rewrite(decoded, ENTITY, decodeEntity);
+  decoded = rewrite(decoded, COLOUR_CODE, () => "");
   decoded = rewrite(decoded, SHORT_ESCAPE, (escape) => (/[a-z]$/.test(escape) ? "\n" : escape.slice(-1)));
   return decoded.text === literal.text ? [literal] : [literal, decoded];
 }
