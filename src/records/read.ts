@@ -33,7 +33,7 @@ async function* jsonLines(path: string): AsyncGenerator<{ value: unknown; where:
       throw corrupt(where, "is not JSON, so the record is corrupt");
     }
   };
-  for await (const chunk of readTextChunks(path)) {
+  for await (const chunk of readTextChunks(path, { mayBeTorn: true })) {
     const lines = chunk.split("\n");
     lines[0] = rest + lines[0];
     rest = lines.pop() ?? "";

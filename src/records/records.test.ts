@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { existsSync } from "node:fs";
+import { appendFileSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
@@ -57,15 +57,26 @@ test("a baseline update replaces only what the run measured", () => {
   expect(updatedBaseline(before, rows, true)).toEqual(before);
 });
 
-test("a record that was resumed for one case is not overwritten by the next run", async () => {
-  const out = scratch();
-  const run = async (plan, narrowed, resume) => {
+function recorder(out) {
+  return async (plan, narrowed, resume) => {
     const header = { formatVersion: 1, suite: "s", runId: "r", startedAt: "t", identity: {}, repeats: 1, gate: null };
     const rest = { plan, narrowed, replaced: [], rerun: "", details: {} };
     const journal = await Journal.open(out, { ...header, ...rest }, ANY_SUITE, resume);
     journal.append({ caseId: plan[0], repeat: 1, usage: NO_USAGE });
     journal.end({ usage: NO_USAGE, warnings: [], failedTests: [] });
   };
+}
+
+test("a last line that is cut inside a character is dropped like any other torn line", async () => {
+  const out = scratch();
+  await recorder(out)(["a", "b"], false, false);
+  appendFileSync(join(out, "run.jsonl"), Buffer.from('{"caseId":"b","answer":"可').subarray(0, -1));
+  expect((await readRecord(out, ANY_SUITE)).rows.map((row) => row.caseId)).toEqual(["a"]);
+});
+
+test("a record that was resumed for one case is not overwritten by the next run", async () => {
+  const out = scratch();
+  const run = recorder(out);
   await run(["a", "b", "c"], false, false);
   await run(["b"], true, true);
   await run(["c"], false, false);

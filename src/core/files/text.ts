@@ -76,8 +76,11 @@ export function readText(path: string): string {
   return decodeText(readBytes(path), path);
 }
 
-/** The same text as `readText` gives, in pieces, for a file of any size. */
-export async function* readTextChunks(path: string): AsyncGenerator<string> {
+/**
+ * The same text as `readText` gives, in pieces, for a file of any size. With `mayBeTorn`, the file's writer may have been
+ * killed, so a last character that may be cut in two is dropped.
+ */
+export async function* readTextChunks(path: string, { mayBeTorn = false } = {}): AsyncGenerator<string> {
   let decode: Decoder | undefined;
   let held = "";
   try {
@@ -93,6 +96,7 @@ export async function* readTextChunks(path: string): AsyncGenerator<string> {
   } catch (error) {
     throw unreadable(path, error);
   }
+  if (mayBeTorn) return;
   const rest = tidy(withoutEndMark(held + (decode?.(Buffer.alloc(0), true) ?? "")), path);
   if (rest) yield rest;
 }
