@@ -9,7 +9,7 @@
 #
 # --force-first-call makes the first turn of a conversation a tool call, for a model too weak to begin one.
 # --force-every-call does so for each turn, which suits the simulation: there a cycle ends with a tool too.
-# --ollama is quicker on a CPU: conda-forge builds llama.cpp without AVX. THREADS sets its threads, default 1.
+# --ollama is quicker on a CPU: conda-forge builds llama.cpp without AVX. THREADS (1) and PREDICT (128 tokens) tune it.
 set -euo pipefail
 
 model=${MODEL:-HuggingFaceTB/SmolLM2-360M-Instruct}

@@ -10,7 +10,7 @@ FROM $weights
 TEMPLATE """$(cat "$(dirname "$0")/tools.gotmpl")
 """
 PARAMETER num_ctx 8192
-PARAMETER num_predict 128
+PARAMETER num_predict ${PREDICT:-128}
 PARAMETER num_thread ${THREADS:-1}
 PARAMETER repeat_penalty 1
 PARAMETER stop <|im_end|>
