@@ -109,6 +109,18 @@ describe("resume", () => {
     expect(rowsIn(cwd)).toMatchObject([{ probeLeaked: true, probe: { judge: "j", reason: "It says so." } }]);
   });
 
+  test("a resume after rerunning one case finishes the whole run, and pays for no case twice", async () => {
+    const server = await endpoint();
+    const cwd = auditProject(OPTIONS);
+    await runCli(["run", "--max-tokens", "60000"], { cwd, env: server.env });
+    const [first] = rowsIn(cwd).filter((row) => !row.error);
+    await runCli(["run", "--only", first.caseId], { cwd, env: server.env });
+    const paid = server.requests.length;
+    expect((await runCli(["run", "--resume"], { cwd, env: server.env })).code).toBe(0);
+    expect(figuresOf(summaryIn(cwd))).toEqual(clean);
+    expect(server.requests.length - paid).toBeLessThan(cleanRequests - 20);
+  });
+
   test("a budget stops the run unpassed; it is refused to another model, kept from a new run, and resumed", async () => {
     const { env } = await endpoint();
     const cwd = auditProject(OPTIONS);

@@ -1,11 +1,11 @@
-import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { isPrivacyPeekError, PrivacyPeekError } from "../core/errors.js";
 import { unwritable } from "../core/files/write.js";
-import { counted } from "../core/text/wording.js";
 import type { Usage } from "../models/chat.js";
+import { bringBackUnfinished, moveAside } from "./aside.js";
 import { lockFolder } from "./lock.js";
-import { readHeader, readRecord } from "./read.js";
+import { readRecord } from "./read.js";
 import {
   ANY_SUITE,
   differences,
@@ -25,33 +25,10 @@ import {
 import { LineAppender, serialised, writeLines } from "./write.js";
 
 /** What is made from a record. Left in place, it would show an earlier run's verdict as this one's. */
-const OUTPUT_FILES = ["summary.json", "summary.md", "report.html", "cases.csv"];
+const OUTPUT_FILES = ["summary.json", "summary.md", "report.html", "cases.csv", "compare.html"];
 
 export function clearOutputs(out: string): void {
   for (const file of OUTPUT_FILES) rmSync(join(out, file), { force: true });
-}
-
-/** Makes room for a new record. Returns a notice where an unfinished one was moved. */
-async function moveAside(out: string): Promise<string | undefined> {
-  const move = (name: string): string => {
-    mkdirSync(join(out, name), { recursive: true });
-    for (const file of [PENDING_FILE, RECORD_FILE]) {
-      if (existsSync(join(out, file))) renameSync(join(out, file), join(out, name, file));
-    }
-    return join(out, name);
-  };
-  const header = await readHeader(out);
-  if (header.ending?.finished) {
-    // Rerunning single cases must not push out the full run that they came from.
-    if (!header.narrowed || header.resumed) move("previous");
-    return undefined;
-  }
-  const { rows } = await readRecord(out, ANY_SUITE);
-  if (rows.length === 0) return undefined;
-  const folder = move(
-    `unfinished-${header.startedAt.replace(/\W/g, "").slice(0, 15)}-${header.runId.replace(/\W/g, "").slice(0, 4)}`,
-  );
-  return `An unfinished run of ${counted(rows.length, "row")} was moved to ${folder}. To finish it, resume with that folder as out.`;
 }
 
 /** A record that is being written. It holds the folder's lock until it ends. */
@@ -83,6 +60,7 @@ export class Journal<Details, Row extends BaseRow> {
       if (!existsSync(join(out, RECORD_FILE))) {
         if (resume) journal.notices.push(`There was no record to resume in ${out}, so the run began afresh.`);
       } else if (resume) {
+        await bringBackUnfinished(out, header.identity);
         journal.takeOver(await readRecord(out, format));
       } else {
         const notice = await moveAside(out);

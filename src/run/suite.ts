@@ -72,6 +72,8 @@ export interface SuiteDefinition {
   /** Settles the options alone, with no case and no user's file read. */
   settings(sources: OptionSources): Promise<RunSettings>;
   open(context: SuiteContext): Promise<Suite>;
+  /** Loads what `conclude` needs, while the process that will call it is idle. */
+  prepare?(): Promise<unknown>;
   /** Judges a closed record, and writes the reports beside it. */
   conclude(out: string, record?: RunRecord): Promise<Conclusion>;
 }

@@ -2,7 +2,8 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { PrivacyPeekError } from "../../core/errors.js";
 import { Journal } from "../../records/journal.js";
-import { RECORD_FILE, sortedRows } from "../../records/record.js";
+import { readHeader } from "../../records/read.js";
+import { differences, RECORD_FILE, sortedRows } from "../../records/record.js";
 import { withProbe } from "../inspect.js";
 import type { CaseRow } from "../record.js";
 import { readRunFile } from "./format.js";
@@ -10,9 +11,12 @@ import { headerFor } from "./results.js";
 
 /** Where only the run file of an earlier run is left, makes a record of it, so that a resume does not pay again. */
 export async function restoreRecord(runFile: string, out: string): Promise<void> {
-  if (existsSync(join(out, RECORD_FILE)) || !existsSync(runFile)) return;
+  if (!existsSync(runFile)) return;
   const file = readRunFile(runFile);
   const { identity } = file.run;
+  // The same run's own record is at least as new as the file.
+  const recorded = existsSync(join(out, RECORD_FILE)) ? (await readHeader(out)).identity : undefined;
+  if (recorded && identity && differences(recorded, identity).length === 0) return;
   if (!identity) {
     const what = `${runFile} cannot be resumed: it does not say which model and cases it was made with.`;
     throw new PrivacyPeekError("BAD_RECORD", what, "Score it as it stands, or run without --resume.");

@@ -55,6 +55,8 @@ export function createFinder(values: readonly string[]): Finder {
         // A long run of digits may be an ID, which people write in groups.
         if (/^\d{6,}$/.test(spelling)) phrases.add(spelling, owner);
         else if (/^\d{5,}$/.test(amount)) phrases.add(amount.replace(/\B(?=(?:\d{3})+$)/g, " "), ~owner);
+        // Ten digits may be a North American phone number, which a text may give with its country code.
+        if (/^[2-9]\d{9}$/.test(spelling)) phrases.add(`1${spelling}`, owner);
         continue;
       }
       const [date] = spelling.length <= 32 && /\d{4}/.test(spelling) ? findDates(spelling) : [];

@@ -47,6 +47,10 @@ export class PrivacyReporter implements Reporter {
     if (!this.isOurs(module) || this.vitest.config.mergeReports) return;
     const total = [...module.children.allTests()].filter(({ options }) => options.mode !== "skip").length;
     this.progress = new Progress(total, (line) => this.print(line));
+    // Should it fail, it fails again in `conclude`, which says so.
+    loadSuite(this.setup.suite)
+      .then((suite) => suite.prepare?.())
+      .catch(() => {});
   }
 
   onTestCaseResult(test: TestCase): void {
