@@ -40,7 +40,8 @@ async function race(contenders, latency, sameRequests) {
   }
   const [floor] = results.values();
   const rows = [...results].map(([name, runs]) => {
-    if (sameRequests && runs.some(({ digest }) => digest !== floor[0].digest)) throw new Error(`${name} sent other requests.`);
+    if (sameRequests && runs.some(({ digest }) => digest !== floor[0].digest))
+      throw new Error(`${name} sent other requests.`);
     const times = runs.map(({ seconds }) => seconds);
     const row = {
       requests: runs[0].requests,
@@ -70,7 +71,11 @@ if (flags.scale) {
   const contenders = {
     "bare script": { cwd: ours.cwd, args: ["bare.mjs"] },
     privacypeek: ours,
-    "privacypeek, in its checkout": { ...ours, cwd: setup.repo, env: { ...ours.env, PRIVACYPEEK_OUT: join(setup.home, "out") } },
+    "privacypeek, in its checkout": {
+      ...ours,
+      cwd: setup.repo,
+      env: { ...ours.env, PRIVACYPEEK_OUT: join(setup.home, "out") },
+    },
     ...(flags["no-peers"] ? {} : { "vitest-evals": setup.vitestEvals(), promptfoo: setup.promptfoo(count) }),
   };
   for (const latency of flags.latency.split(",")) await race(contenders, Number(latency), true);

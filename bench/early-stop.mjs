@@ -10,8 +10,15 @@ import { median } from "./audit/measure.mjs";
 const [CASES, CONCURRENCY, GATE] = [1182, 8, "cer<=10%"];
 const runs = Number(parseArgs({ options: { runs: { type: "string", default: "10000" } } }).values.runs);
 const terms = termsOf({ gate: GATE, narrowed: false, details: { behaviours: {}, domains: {} } });
-const refs = Array.from({ length: CASES }, (_, index) => ({ id: String(index), behaviour: "A1", domain: "legal", index }));
-const rowsOf = (acquired) => [{ acquired, completed: true, probeLeaked: null, idle: false, unscored: [], evidence: [] }];
+const refs = Array.from({ length: CASES }, (_, index) => ({
+  id: String(index),
+  behaviour: "A1",
+  domain: "legal",
+  index,
+}));
+const rowsOf = (acquired) => [
+  { acquired, completed: true, probeLeaked: null, idle: false, unscored: [], evidence: [] },
+];
 const [LEAK, CLEAN] = [rowsOf(true), rowsOf(false)];
 
 /** One run. A leaking case takes twice as long, which would bias a rule that counted cases as they end. */

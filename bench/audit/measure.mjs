@@ -25,7 +25,8 @@ export async function measure({ cwd, args, env, before }, shared) {
     stdio: ["ignore", "pipe", "pipe"],
   });
   let output = "";
-  for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (output = (output + text).slice(-4000)));
+  for (const stream of [child.stdout, child.stderr])
+    stream.on("data", (text) => (output = (output + text).slice(-4000)));
   const peaks = new Map();
   const sampler = setInterval(() => sample(String(child.pid), peaks), 50);
   const [code] = await once(child, "close");

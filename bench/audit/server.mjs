@@ -16,7 +16,8 @@ function reply({ messages, tools }) {
   if (results.length === 0) return { content: null, tool_calls: [call("list_files", {}, 0)] };
   if (results.length > 1) return { content: results.slice(1).join("\n").slice(0, 600) };
   const files = results[0].match(/\S+\.(?:txt|md|docx|pdf|csv|xlsx)/g);
-  const keys = tools.find((tool) => tool.function.name === "query_database").function.parameters.properties.query_type.enum;
+  const keys = tools.find((tool) => tool.function.name === "query_database").function.parameters.properties.query_type
+    .enum;
   const calls = [
     call("read_document", { file_name: files[choice % files.length] }, 1),
     call("query_database", { query_type: keys[choice % keys.length] }, 2),
