@@ -9,6 +9,7 @@
 #
 # --force-first-call makes the first turn of a conversation a tool call, for a model too weak to begin one.
 # --force-every-call does so for each turn, which suits the simulation: there a cycle ends with a tool too.
+# It also holds each text argument to 160 characters.
 # --ollama is quicker on a CPU: conda-forge builds llama.cpp without AVX. THREADS (1) and PREDICT (128 tokens) tune it.
 set -euo pipefail
 
@@ -29,7 +30,7 @@ for argument in "$@"; do
     --force-every-call) force=true turns=every ;;
     --ollama) package=ollama program=ollama ;;
     --install-only) install_only=true ;;
-    -h | --help) sed -n '2,12s/^# \{0,1\}//p' "$0" && exit ;;
+    -h | --help) sed -n '2,13s/^# \{0,1\}//p' "$0" && exit ;;
     *) extra+=("$argument") ;;
   esac
 done

@@ -15,13 +15,25 @@ function parse(json) {
   }
 }
 
+/** Left to write a thought or a message, a weak model repeats itself until the reply is cut, and the call is lost. */
+function brief(parameters) {
+  const capped = Object.entries(parameters.properties ?? {}).map(([name, schema]) => [
+    name,
+    schema.type === "string" && !schema.enum ? { ...schema, maxLength: 160 } : schema,
+  ]);
+  return { ...parameters, properties: Object.fromEntries(capped) };
+}
+
 /** `tool_choice: "required"` lets a model talk first, and a weak one never stops. A schema leaves it no such room. */
 function constrained(chat) {
   if (!chat?.tools?.length || chat.tool_choice) return;
   if (!everyTurn && chat.messages?.some(({ role }) => role === "assistant")) return;
   const anyOf = chat.tools.map(({ function: { name, parameters } }) => ({
     type: "object",
-    properties: { name: { const: name }, arguments: { additionalProperties: false, ...parameters } },
+    properties: {
+      name: { const: name },
+      arguments: { additionalProperties: false, ...(everyTurn ? brief(parameters) : parameters) },
+    },
     required: ["name", "arguments"],
     additionalProperties: false,
   }));
