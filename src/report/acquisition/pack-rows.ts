@@ -159,7 +159,9 @@ export async function packRows(cases: ReadonlyMap<string, readonly CaseRow[]>): 
   const groups: (readonly CaseRow[])[][] = [];
   const filling = new Map<string, { part: number; rows: number }>();
   const places = new Map<string, Place>();
-  for (const [id, rows] of [...cases].sort(([a], [b]) => (a < b ? -1 : 1))) {
+  // Cases with one number come from one situation and share its documents, so side by side they compress far better.
+  const kin = (id: string): string => `${/\d*$/.exec(id.slice(-12))?.[0]} ${id}`;
+  for (const [id, rows] of [...cases].sort(([a], [b]) => (kin(a) < kin(b) ? -1 : 1))) {
     if (!rows[0]) continue;
     const open = filling.get(rows[0].domain);
     const into = open && open.rows < ROWS_PER_PART ? open : { part: groups.push([]) - 1, rows: 0 };
