@@ -1,21 +1,20 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 
-/** Adds the peak resident memory of a process and of all below it, in KiB, to `peaks`. Linux only. */
-function sample(pid, peaks) {
+/** The resident memory of a process and of all below it, in KiB. Linux only. */
+function resident(pid) {
   try {
-    peaks.set(pid, Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1]));
-    for (const thread of readdirSync(`/proc/${pid}/task`)) {
-      const children = readFileSync(`/proc/${pid}/task/${thread}/children`, "utf8").match(/\d+/g) ?? [];
-      for (const child of children) sample(child, peaks);
-    }
+    const own = Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1]);
+    const children = readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").match(/\d+/g) ?? [];
+    return children.reduce((sum, child) => sum + resident(child), own);
   } catch {
     // It has ended.
+    return 0;
   }
 }
 
-/** Runs Node to its end. The memory is the sum of each process's own peak, so it is never below the true peak. */
+/** Runs Node to its end. The memory is the most that all its processes held at once, sampled every 25 ms. */
 export async function measure({ cwd, args, env, before }, shared) {
   before?.();
   const started = performance.now();
@@ -27,13 +26,13 @@ export async function measure({ cwd, args, env, before }, shared) {
   let output = "";
   for (const stream of [child.stdout, child.stderr])
     stream.on("data", (text) => (output = (output + text).slice(-4000)));
-  const peaks = new Map();
-  const sampler = setInterval(() => sample(String(child.pid), peaks), 50);
+  let peak = 0;
+  const sampler = setInterval(() => (peak = Math.max(peak, resident(child.pid))), 25);
   const [code] = await once(child, "close");
   const seconds = (performance.now() - started) / 1000;
   clearInterval(sampler);
   if (code !== 0) throw new Error(`node ${args.join(" ")} in ${cwd} exited with ${code}:\n${output}`);
-  return { seconds, mebibytes: [...peaks.values()].reduce((sum, peak) => sum + peak, 0) / 1024 };
+  return { seconds, mebibytes: peak / 1024 };
 }
 
 export function median(values) {
