@@ -2,6 +2,9 @@ import type { Span } from "../trace.js";
 
 /** A name or a phrase as lower-case words: `dateOfBirth2` is `date of birth 2`. */
 export function wordsOf(name: string): string {
+  // Most labels are one plain word, and the general rule below is slow.
+  const plain = /^\s*([a-z]+)[:=\s]*$/.exec(name.length <= 40 ? name : "")?.[1];
+  if (plain !== undefined) return plain;
   return name
     .replace(/(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})|(?<=\p{L})(?=\d)/gu, " ")
     .toLowerCase()
@@ -21,15 +24,18 @@ const SAYS_NOTHING = /^(?:number|no|value|date|home|work|primary)$/;
 
 /** The words that name the value at `start`: its JSON key, or the last few words of its own clause. */
 export function labelBefore(text: string, start: number): string {
-  const before = text.slice(Math.max(0, start - REACH), start).replace(/\\+(?=")/g, "");
-  const key = KEY.exec(before);
+  const near = text.slice(Math.max(0, start - REACH), start);
+  const quoted = near.includes('"') || near.includes("'");
+  const before = quoted ? near.replace(/\\+(?=")/g, "") : near;
+  const key = quoted && KEY.exec(before);
   if (key) {
     const words = wordsOf(key[1] as string);
     const parent = SAYS_NOTHING.test(words) ? PARENT.exec(before.slice(0, key.index))?.[1] : undefined;
     return parent === undefined ? words : `${wordsOf(parent)} ${words}`;
   }
-  const clause = before
-    .trimEnd()
+  const lines = before.trimEnd();
+  const clause = lines
+    .slice(lines.lastIndexOf("\n") + 1)
     .split(/[\n;,!?]|\d{3}|[a-z]{4}\. /)
     .at(-1);
   return wordsOf(clause ?? "")
