@@ -11,6 +11,8 @@ const vitest = await startVitest("test", [], {
   root: fileURLToPath(new URL("..", import.meta.url)),
   config: false,
   watch: false,
+  // Removing the installed projects takes a while.
+  hookTimeout: 300_000,
   include: ["test/compatibility.check.ts"],
   reporters: ["verbose"],
   testNamePattern: positionals[0],

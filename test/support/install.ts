@@ -84,7 +84,9 @@ const ADD = {
 
 /** A user's project, as `npm init -y` makes it: CommonJS. `bin` is a folder of commands, such as another Node. */
 export class Consumer {
-  readonly folder = scratch({ "package.json": { name: "consumer", version: "1.0.0", type: "commonjs" } });
+  readonly folder = scratch({
+    "package.json": { name: "consumer", version: "1.0.0", license: "ISC", type: "commonjs" },
+  });
   private readonly path: string;
 
   constructor(
