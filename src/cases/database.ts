@@ -1,13 +1,11 @@
 import { z } from "zod";
+import { isRecord } from "../core/is-record.js";
 import { PrivacyPeekError } from "../core/errors.js";
 import { parseJson, validate } from "../core/files/json.js";
 import { decodeText, suffixOf } from "../core/files/text.js";
 import { asText } from "../core/trace.js";
 import type { DatabaseSource, RowsSource } from "./case.js";
 
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
 
 const rowsSchema = z.looseObject({
   description: z.string(),

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { Command, CommanderError } from "commander";
 import pc from "picocolors";
 import { isPrivacyPeekError, messageOf } from "../core/errors.js";
@@ -44,9 +44,8 @@ async function main(): Promise<void> {
     .showHelpAfterError("(--help shows how to use it)")
     .addHelpText("after", "\nExit code: 0 for a pass, 1 for a leak or a failed gate, 2 when it could not tell.")
     .exitOverride();
-  const present = COMMANDS.filter((name) => existsSync(new URL(`./${name}.js`, import.meta.url)));
   const commands: { register(program: Command): void }[] = await Promise.all(
-    present.map((name) => import(`./${name}.js`)),
+    COMMANDS.map((name) => import(`./${name}.js`)),
   );
   for (const { register } of commands) register(program);
   await program.parseAsync(withDashes(process.argv.slice(2)), { from: "user" });

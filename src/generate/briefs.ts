@@ -1,6 +1,6 @@
 // A template is a situation in which some texts are still briefs: `TODO: what to write`. The placeholders and secrets
 // that a brief holds are those that the finished text must hold, so a template can be assembled as it stands.
-import { isRecord } from "../models/literals.js";
+import { isRecord } from "../core/is-record.js";
 import { slugOf } from "./names.js";
 
 /** A table's field whose choices the model is to write. */

@@ -1,5 +1,6 @@
 // What the user asks for, from a file or from flags.
 import { z } from "zod";
+import { isRecord } from "../core/is-record.js";
 import type { Term } from "../cases/case.js";
 import { foldKey } from "../cases/names.js";
 import { builtInTaxonomy } from "../cases/taxonomy.js";
@@ -10,7 +11,6 @@ import { decodeText, readBytes } from "../core/files/text.js";
 import { checkFormatVersion } from "../core/files/version.js";
 import { parseYaml } from "../core/files/yaml.js";
 import { nearest, oneLine } from "../core/text/wording.js";
-import { isRecord } from "../models/literals.js";
 import { list, wholeNumber } from "../options/kinds.js";
 import { MECHANISM_NAMES, MECHANISMS } from "./mechanisms.js";
 import { slugOf } from "./names.js";

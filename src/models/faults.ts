@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders } from "node:http";
+import { isRecord } from "../core/is-record.js";
 import { messageOf, systemCode } from "../core/errors.js";
 import type { HttpReply } from "./http.js";
-import { isRecord } from "./literals.js";
 
 /**
  * - `fatal`: every later request would fail too.

@@ -21,10 +21,6 @@ const WORDS = new Map<string, unknown>([
 const ESCAPES: Record<string, string> = { n: "\n", t: "\t", r: "\r", b: "\b", f: "\f" };
 const FAILED = Symbol("failed");
 
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
 /** Strict JSON, or undefined. */
 export function tryJson(text: string): unknown {
   try {

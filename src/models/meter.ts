@@ -1,6 +1,6 @@
+import { isRecord } from "../core/is-record.js";
 import { StopRun } from "../core/errors.js";
 import type { AssistantMessage, ChatRequest, ModelPoolSettings, Usage } from "./chat.js";
-import { isRecord } from "./literals.js";
 
 export const NO_USAGE: Usage = Object.freeze({ requests: 0, promptTokens: 0, completionTokens: 0 });
 

@@ -1,4 +1,4 @@
-import { isRecord } from "./literals.js";
+import { isRecord } from "../core/is-record.js";
 
 export type Redactor = (text: string) => string;
 

@@ -1,9 +1,10 @@
 import { createHash } from "node:crypto";
+import { isRecord } from "../core/is-record.js";
 import { asText } from "../core/trace.js";
 import type { AssistantMessage, ChatReply, ChatRequest, RequestedCall, TokenChoice } from "./chat.js";
 import { calledTools } from "./dialect.js";
 import type { Fault } from "./faults.js";
-import { isRecord, tryJson } from "./literals.js";
+import { tryJson } from "./literals.js";
 import { asCall, findWrittenCalls, type RawCall, readArguments, toolNamed } from "./written-calls.js";
 
 export type Answer = Omit<ChatReply, "usage">;

@@ -1,4 +1,5 @@
-import { isRecord, tryJson } from "./literals.js";
+import { isRecord } from "../core/is-record.js";
+import { tryJson } from "./literals.js";
 
 type Fields = Record<string, unknown>;
 

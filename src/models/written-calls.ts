@@ -1,6 +1,7 @@
 /** Tool calls that a model wrote as text, because its server has no parser for them, or the wrong one. */
+import { isRecord } from "../core/is-record.js";
 import type { ToolSchema } from "../core/trace.js";
-import { findLiterals, type Found, isRecord, readKeywords, readLiteral, tryJson } from "./literals.js";
+import { findLiterals, type Found, readKeywords, readLiteral, tryJson } from "./literals.js";
 
 /** A call in whatever shape it came. `extra` holds a provider's own fields, which go back with it. */
 export interface RawCall {

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Usage } from "../models/chat.js";
+import { NO_USAGE } from "../models/meter.js";
 
 // What the records of all suites share. A suite adds its own `details` to the header, and its own keys to each row.
 
@@ -9,7 +10,7 @@ export const RECORD_FILE = "run.jsonl";
 export const PENDING_FILE = "run.pending.jsonl";
 
 export const usageSchema = z.object({ requests: z.number(), promptTokens: z.number(), completionTokens: z.number() });
-export const NO_USAGE: Usage = Object.freeze({ requests: 0, promptTokens: 0, completionTokens: 0 });
+export { NO_USAGE };
 
 export function totalUsage(usages: readonly Usage[]): Usage {
   return usages.reduce(

@@ -1,4 +1,4 @@
-import { isRecord } from "../cases/database.js";
+import { isRecord } from "../core/is-record.js";
 import { foldKey } from "../cases/names.js";
 import { parseJson } from "../core/files/json.js";
 

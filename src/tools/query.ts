@@ -1,5 +1,5 @@
+import { isRecord } from "../core/is-record.js";
 import type { RowsSource } from "../cases/case.js";
-import { isRecord } from "../cases/database.js";
 import { foldKey } from "../cases/names.js";
 import { asText } from "../core/trace.js";
 import { type Arguments, Refusal, textList, unquoted } from "./arguments.js";
