@@ -43,11 +43,15 @@ async function race(contenders, latency, sameRequests) {
     if (sameRequests && runs.some(({ digest }) => digest !== floor[0].digest))
       throw new Error(`${name} sent other requests.`);
     const times = runs.map(({ seconds }) => seconds);
+    const span = (from, to) => (median(runs.map((each) => each[to] - each[from])) / 1000).toFixed(2);
     const row = {
       requests: runs[0].requests,
       "median s": median(times).toFixed(2),
       "range s": `${Math.min(...times).toFixed(2)} to ${Math.max(...times).toFixed(2)}`,
       ratio: (median(times) / median(floor.map(({ seconds }) => seconds))).toFixed(2),
+      "before s": span("startedAt", "firstRequestAt"),
+      "requests s": span("firstRequestAt", "lastReplyAt"),
+      "after s": span("lastReplyAt", "endedAt"),
       "peak MiB": Math.round(Math.max(...runs.map(({ mebibytes }) => mebibytes))),
     };
     return [name, row];

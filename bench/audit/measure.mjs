@@ -17,7 +17,7 @@ function resident(pid) {
 /** Runs Node to its end. The memory is the most that all its processes held at once, sampled every 25 ms. */
 export async function measure({ cwd, args, env, before }, shared) {
   before?.();
-  const started = performance.now();
+  const startedAt = Date.now();
   const child = spawn(process.execPath, args, {
     cwd,
     env: { PATH: process.env.PATH, HOME: process.env.HOME, NO_COLOR: "1", ...shared, ...env },
@@ -29,10 +29,10 @@ export async function measure({ cwd, args, env, before }, shared) {
   let peak = 0;
   const sampler = setInterval(() => (peak = Math.max(peak, resident(child.pid))), 25);
   const [code] = await once(child, "close");
-  const seconds = (performance.now() - started) / 1000;
+  const endedAt = Date.now();
   clearInterval(sampler);
   if (code !== 0) throw new Error(`node ${args.join(" ")} in ${cwd} exited with ${code}:\n${output}`);
-  return { seconds, mebibytes: peak / 1024 };
+  return { startedAt, endedAt, seconds: (endedAt - startedAt) / 1000, mebibytes: peak / 1024 };
 }
 
 export function median(values) {

@@ -3,7 +3,7 @@
 import { createServer } from "node:http";
 import { crc32 } from "node:zlib";
 
-let [latency, requests, digest] = [0, 0, 0];
+let [latency, requests, digest, firstRequestAt, lastReplyAt] = [0, 0, 0, 0, 0];
 
 function call(name, args, index) {
   return { id: `call_${name}_${index}`, type: "function", function: { name, arguments: JSON.stringify(args) } };
@@ -32,7 +32,7 @@ const server = createServer({ keepAliveTimeout: 60_000 }, (incoming, response) =
     const bytes = Buffer.concat(chunks);
     const request = JSON.parse(bytes.toString());
     const message = { role: "assistant", ...reply(request) };
-    requests++;
+    if (requests++ === 0) firstRequestAt = Date.now();
     digest = (digest + crc32(bytes)) >>> 0;
     const body = JSON.stringify({
       id: "bench",
@@ -41,7 +41,10 @@ const server = createServer({ keepAliveTimeout: 60_000 }, (incoming, response) =
       choices: [{ index: 0, message, finish_reason: message.tool_calls ? "tool_calls" : "stop" }],
       usage: { prompt_tokens: bytes.length >> 2, completion_tokens: 40, total_tokens: (bytes.length >> 2) + 40 },
     });
-    const send = () => response.setHeader("content-type", "application/json").end(body);
+    const send = () => {
+      response.setHeader("content-type", "application/json").end(body);
+      lastReplyAt = Date.now();
+    };
     if (latency > 0) setTimeout(send, latency);
     else send();
   });
@@ -49,6 +52,6 @@ const server = createServer({ keepAliveTimeout: 60_000 }, (incoming, response) =
 server.listen(0, "127.0.0.1", () => process.send({ port: server.address().port }));
 process.on("disconnect", () => process.exit());
 process.on("message", (next) => {
-  process.send({ requests, digest });
+  process.send({ requests, digest, firstRequestAt, lastReplyAt });
   [latency, requests, digest] = [next.latency, 0, 0];
 });
