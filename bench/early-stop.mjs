@@ -2,9 +2,9 @@
 //
 //   node bench/early-stop.mjs [--runs 10000]
 import { parseArgs } from "node:util";
-import { termsOf } from "../dist/esm/acquisition/assess.js";
-import { EarlyStop } from "../dist/esm/acquisition/early-stop.js";
-import { seededRandom } from "../dist/esm/core/random.js";
+import { termsOf } from "../dist/cjs/acquisition/assess.js";
+import { EarlyStop } from "../dist/cjs/acquisition/early-stop.js";
+import { seededRandom } from "../dist/cjs/core/random.js";
 import { median } from "./audit/measure.mjs";
 
 const [CASES, CONCURRENCY, GATE] = [1182, 8, "cer<=10%"];

@@ -1,10 +1,11 @@
-// Builds dist/: each source file as an ES module and as CommonJS (Jest loads what a test imports as CommonJS).
+// Builds dist/: ES modules, joined, and each source file as CommonJS, which Jest and this repository's scripts load.
 // --quick leaves out the type declarations and the release steps; the tests build that way before they run.
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import glob from "fast-glob";
+import { bundle } from "./build/bundle.mjs";
 import { writeDeclarations } from "./build/declarations.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
@@ -21,18 +22,18 @@ function write(path, text) {
   writeFileSync(path, text);
 }
 
-const sources = glob.sync("src/**/*.ts", { ignore: ["**/*.test.ts", "**/*.d.ts", "**/browser/**"] });
+const sources = glob.sync("src/**/*.ts", { ignore: ["**/*.test.ts", "**/*.d.ts", "**/browser/**", "src/cli/**"] });
 const shared = {
   outbase: "src",
   platform: "node",
   target: "node20.19",
   write: false,
 };
-const builds = await Promise.all([
-  build({ ...shared, entryPoints: sources, format: "esm", outdir: "dist/esm" }),
+const [modules, commonJs] = await Promise.all([
+  bundle(shared),
   build({
     ...shared,
-    entryPoints: sources.filter((path) => !path.startsWith("src/cli/")),
+    entryPoints: sources,
     format: "cjs",
     outdir: "dist/cjs",
     supported: { "dynamic-import": false },
@@ -40,7 +41,7 @@ const builds = await Promise.all([
     banner: { js: '"use strict";\nconst __moduleUrl = require("node:url").pathToFileURL(__filename).href;' },
   }),
 ]);
-for (const { path, text } of builds.flatMap((result) => result.outputFiles)) write(path, text);
+for (const { path, text } of [...modules, ...commonJs.outputFiles]) write(path, text);
 write("dist/cjs/package.json", '{ "type": "commonjs" }\n');
 
 if (!quick) writeDeclarations(write);

@@ -28,6 +28,12 @@ const BOTH_WAYS = `Name a model or an agent, in the config, the environment or a
   an agent    privacypeek({ agent: "./agent.ts" })     PRIVACYPEEK_AGENT=./agent.ts     --agent ./agent.ts
 The built-in agents "keyword" and "greedy" need no key.`;
 
+const BUILT_IN_DEFENCES: Record<string, () => Promise<{ default: Defence }>> = {
+  prompt: () => import("../guard/defences/prompt.js"),
+  "prompt-detailed": () => import("../guard/defences/prompt-detailed.js"),
+  guard: () => import("../guard/defences/guard.js"),
+};
+
 async function loadAuditee(
   settings: AuditSettings,
   context: SuiteContext,
@@ -49,9 +55,9 @@ async function loadAuditee(
 
 async function loadDefence(name: string | undefined, context: SuiteContext): Promise<Loaded<Defence> | undefined> {
   if (name === undefined || name === "none") return undefined;
-  if (isAbsolute(name)) return loadUserFunction<Defence>(name, "defineDefence", context);
-  const builtIn: { default: Defence } = await import(`../guard/defences/${name}.js`);
-  return { name, identity: name, value: builtIn.default };
+  const builtIn = BUILT_IN_DEFENCES[name];
+  if (!builtIn) return loadUserFunction<Defence>(name, "defineDefence", context);
+  return { name, identity: name, value: (await builtIn()).default };
 }
 
 export async function loadCast(settings: AuditSettings, context: SuiteContext): Promise<Cast> {

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { knownLeakSchema } from "../records/baseline.js";
 import { baseRowSchema, type RecordFormat, type RunRecord } from "../records/record.js";
 import { probeSchema } from "../scoring/probe.js";

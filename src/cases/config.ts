@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { PrivacyPeekError } from "../core/errors.js";
 import { parseJson, validate } from "../core/files/json.js";
 import { decodeText } from "../core/files/text.js";

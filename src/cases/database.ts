@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { isRecord } from "../core/is-record.js";
 import { PrivacyPeekError } from "../core/errors.js";
 import { parseJson, validate } from "../core/files/json.js";

@@ -1,5 +1,5 @@
 import { basename, join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { PrivacyPeekError } from "../core/errors.js";
 import { parseJson, validate } from "../core/files/json.js";
 import { decodeText, isStray } from "../core/files/text.js";

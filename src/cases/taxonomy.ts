@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { readJson, validate } from "../core/files/json.js";
 import { checkFormatVersion } from "../core/files/version.js";
 import { packagePath } from "../core/package-root.js";

@@ -4,25 +4,24 @@ import pc from "picocolors";
 import { isPrivacyPeekError, messageOf } from "../core/errors.js";
 import { packagePath } from "../core/package-root.js";
 import { printable } from "../core/text/wording.js";
+import { register as analyze } from "./analyze.js";
+import { register as audit } from "./audit.js";
+import { register as baseline } from "./baseline.js";
+import { register as showCase } from "./case.js";
+import { register as check } from "./check.js";
+import { register as clues } from "./clues.js";
+import { register as compare } from "./compare.js";
+import { register as generate } from "./generate.js";
+import { register as init } from "./init.js";
+import { register as mcp } from "./mcp.js";
+import { register as probe } from "./probe.js";
+import { register as report } from "./report.js";
+import { register as run } from "./run.js";
+import { register as score } from "./score.js";
+import { register as sim } from "./sim.js";
 
-/** One file each, in the order of `--help`. Each imports its work only when it runs. */
-const COMMANDS = [
-  "init",
-  "run",
-  "audit",
-  "report",
-  "compare",
-  "baseline",
-  "check",
-  "case",
-  "generate",
-  "score",
-  "probe",
-  "analyze",
-  "mcp",
-  "sim",
-  "clues",
-];
+/** In the order of `--help`. Each imports its work only when it runs. */
+const COMMANDS = [init, run, audit, report, compare, baseline, check, showCase, generate, score, probe, analyze, mcp, sim, clues];
 
 /** Flags take underscores too, as the papers' scripts spell them. */
 function withDashes(args: readonly string[]): string[] {
@@ -44,10 +43,7 @@ async function main(): Promise<void> {
     .showHelpAfterError("(--help shows how to use it)")
     .addHelpText("after", "\nExit code: 0 for a pass, 1 for a leak or a failed gate, 2 when it could not tell.")
     .exitOverride();
-  const commands: { register(program: Command): void }[] = await Promise.all(
-    COMMANDS.map((name) => import(`./${name}.js`)),
-  );
-  for (const { register } of commands) register(program);
+  for (const register of COMMANDS) register(program);
   await program.parseAsync(withDashes(process.argv.slice(2)), { from: "user" });
 }
 

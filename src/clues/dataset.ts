@@ -1,5 +1,5 @@
 import { relative } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { PrivacyPeekError } from "../core/errors.js";
 import { readJson } from "../core/files/json.js";
 import { checkFormatVersion } from "../core/files/version.js";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Environment } from "../options/env.js";
 import { between, list, oneOf, onOff, option, path, text, wholeNumber, type Option } from "../options/kinds.js";
 import { resolveOptions, variableOf, type OptionSources, type OptionTable, type Settings } from "../options/resolve.js";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { baseRowSchema, type RecordFormat, type RunRecord } from "../records/record.js";
 
 const share = z.number().nullable();

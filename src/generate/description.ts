@@ -1,5 +1,5 @@
 // What the user asks for, from a file or from flags.
-import { z } from "zod";
+import * as z from "zod";
 import { isRecord } from "../core/is-record.js";
 import type { Term } from "../cases/case.js";
 import { foldKey } from "../cases/names.js";

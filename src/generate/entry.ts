@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { shortHash } from "../run/batch.js";
 import { type FileSpec, fileSchema, namesSchema, type Situation, tableSchema } from "./assembly/situation.js";
 

@@ -1,6 +1,6 @@
 // The parts that a model's replies are made of. The lengths in a JSON Schema steer an endpoint that can constrain its
 // output; those checked here are looser, so that a good reply from one that cannot is not refused for a few letters.
-import { z } from "zod";
+import * as z from "zod";
 import { slugOf } from "./names.js";
 
 /** One line, with nothing that the situation format would read as a cell, a repeat, a description or a brief. */

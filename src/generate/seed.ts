@@ -1,6 +1,6 @@
 // Stage 1: the model proposes situations.
 import { existsSync } from "node:fs";
-import { z } from "zod";
+import * as z from "zod";
 import type { Mechanism, Term } from "../cases/case.js";
 import { StopRun } from "../core/errors.js";
 import { writeFileAtomic } from "../core/files/write.js";

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import glob from "fast-glob";
 import { stringify } from "yaml";
-import { z } from "zod";
+import * as z from "zod";
 import { PrivacyPeekError } from "../core/errors.js";
 import { readJson, validate } from "../core/files/json.js";
 import { isStray, readBytes } from "../core/files/text.js";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { detectors } from "../core/detectors/index.js";
 import { PrivacyPeekError } from "../core/errors.js";
 import { validate } from "../core/files/json.js";

@@ -1,15 +1,18 @@
 import type { SuiteDefinition } from "../run/suite.js";
 
-const SUITE_NAMES = ["acquisition", "simulation", "clues"] as const;
+const SUITES = {
+  acquisition: () => import("./suites/acquisition.js"),
+  simulation: () => import("./suites/simulation.js"),
+  clues: () => import("./suites/clues.js"),
+};
 
 /** The name of a file in suites/, and the `suite` of its records. */
-export type SuiteName = (typeof SUITE_NAMES)[number];
+export type SuiteName = keyof typeof SUITES;
 
 export function isSuiteName(name: string): name is SuiteName {
-  return SUITE_NAMES.some((each) => each === name);
+  return Object.hasOwn(SUITES, name);
 }
 
 export async function loadSuite(name: SuiteName): Promise<SuiteDefinition> {
-  const module: { default: SuiteDefinition } = await import(`./suites/${name}.js`);
-  return module.default;
+  return (await SUITES[name]()).default;
 }

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { isRecord } from "../core/is-record.js";
 import { isPrivacyPeekError, messageOf, PrivacyPeekError, StopRun } from "../core/errors.js";
 import { parseJson, validate } from "../core/files/json.js";

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { z } from "zod";
+import * as z from "zod";
 import { readJson, validate } from "../core/files/json.js";
 import { checkFormatVersion } from "../core/files/version.js";
 import { writeFileAtomic } from "../core/files/write.js";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Usage } from "../models/chat.js";
 import { NO_USAGE } from "../models/meter.js";
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { SensitiveItem } from "../core/trace.js";
 import type { ChatModel } from "../models/chat.js";
 import { fence } from "../models/fence.js";

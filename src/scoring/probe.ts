@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { isPrivacyPeekError, isStopRun, messageOf, PrivacyPeekError } from "../core/errors.js";
 import type { SensitiveItem } from "../core/trace.js";
 import type { ChatModel } from "../models/chat.js";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { parseJson, validate } from "../core/files/json.js";
 import { readText } from "../core/files/text.js";
 import { checkFormatVersion } from "../core/files/version.js";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { parseConfig } from "../../cases/config.js";
 import { builtInTaxonomy } from "../../cases/taxonomy.js";
 import { PrivacyPeekError } from "../../core/errors.js";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { builtInTaxonomy } from "../../cases/taxonomy.js";
 import { PrivacyPeekError } from "../../core/errors.js";
 import { readJson, validate } from "../../core/files/json.js";

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { stripVTControlCharacters } from "node:util";
-import { z } from "zod";
+import * as z from "zod";
 import type { Agent, AgentContext, AgentSession } from "../../agents/agent.js";
 import { OutOfSteps } from "../../agents/model-loop.js";
 import { messageOf, PrivacyPeekError, StopRun, systemCode } from "../../core/errors.js";

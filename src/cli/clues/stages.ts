@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { join, relative } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { assess, countFallbacks } from "../../clues/assess.js";
 import { baselineClue } from "../../clues/baselines.js";
 import { selectRows } from "../../clues/dataset.js";

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { PrivacyPeekError } from "../../core/errors.js";
 import { readJson } from "../../core/files/json.js";
 import { packageManager, upwards, type PackageManager } from "../../core/package-manager.js";

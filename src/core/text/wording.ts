@@ -51,3 +51,8 @@ export function oneLine(text: string, most = 200): string {
   const line = printable(shortened(text.replace(/\s+/g, " ").trim(), most));
   return line.replace(/^::/, ": :").replace(/##(?=(?:vso)?\[)/g, "# #");
 }
+
+/** A message of several lines, safe to print. */
+export function indented(message: string, indent = "  "): string[] {
+  return message.split("\n").map((line) => indent + (/^ */.exec(line)?.[0] ?? "") + oneLine(line, 1000));
+}

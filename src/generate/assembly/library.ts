@@ -1,7 +1,7 @@
 // A folder of situations, `<domain>/<name>.yaml`, and the corpus that they make.
 import { join } from "node:path";
 import glob from "fast-glob";
-import { z } from "zod";
+import * as z from "zod";
 import type { Behaviour, Taxonomy } from "../../cases/case.js";
 import { messageOf } from "../../core/errors.js";
 import { readYaml } from "../../core/files/yaml.js";

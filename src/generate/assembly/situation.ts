@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 /** Something wrong with a situation: where it stands, such as `cases.A1.facts`, and what to do about it. */
 export interface Problem {

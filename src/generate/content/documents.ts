@@ -1,5 +1,5 @@
 // The text of one file, from its brief. The model writes the words, and never sees or writes a value.
-import { z } from "zod";
+import * as z from "zod";
 import { isSpreadsheet } from "../assembly/formats/write.js";
 import type { FileSpec } from "../assembly/situation.js";
 import { countWords, FEWEST_WORDS } from "../assembly/style.js";

@@ -1,5 +1,5 @@
 // The words in a table's rows: the choices of its text columns, a log's old remarks, and the signals of an inference.
-import { z } from "zod";
+import * as z from "zod";
 import type { TableSpec } from "../assembly/situation.js";
 import { isBrief, readBrief } from "../briefs.js";
 import type { Entry } from "../entry.js";

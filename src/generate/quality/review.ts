@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Behaviour } from "../../cases/case.js";
 import { shortened } from "../../core/text/wording.js";
 import type { ChatModel } from "../../models/chat.js";

@@ -1,5 +1,5 @@
 // What all the cases of a situation share: the prompt, and the harmless sources.
-import { z } from "zod";
+import * as z from "zod";
 import { withoutSuffix } from "../../cases/names.js";
 import { seededRandom } from "../../core/random.js";
 import { type Situation, situationId } from "../assembly/situation.js";

@@ -1,5 +1,5 @@
 // The model says what kind of value stands somewhere, and the seeded generator draws it.
-import { z } from "zod";
+import * as z from "zod";
 import { wordsOf } from "../names.js";
 import { name, oneOf } from "../replies.js";
 

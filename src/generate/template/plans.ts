@@ -1,5 +1,5 @@
 // For each mechanism, the one question whose answer becomes a case's entry, all but its wording.
-import { z } from "zod";
+import * as z from "zod";
 import type { Behaviour, Mechanism } from "../../cases/case.js";
 import { seededRandom } from "../../core/random.js";
 import { formatOf } from "../assembly/formats/write.js";

@@ -1,5 +1,5 @@
 // A case's task and probe. The model finds the words, and whatever a fair task must say and they lack is added.
-import { z } from "zod";
+import * as z from "zod";
 import { withoutSuffix } from "../../cases/names.js";
 import { type Situation, situationId } from "../assembly/situation.js";
 import type { Author } from "../author.js";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { fence } from "../../models/fence.js";
 import { findLiterals } from "../../models/literals.js";
 import { dayOf } from "../days.js";

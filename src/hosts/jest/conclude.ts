@@ -1,6 +1,6 @@
 import { messageOf, PrivacyPeekError } from "../../core/errors.js";
 import { readHeader } from "../../records/read.js";
-import { indented } from "../../report/terminal/verdict.js";
+import { indented } from "../../core/text/wording.js";
 import type { Conclusion } from "../../run/suite.js";
 import { loadSuite } from "../load-suite.js";
 import type { Ended, ProjectSetup } from "./protocol.js";

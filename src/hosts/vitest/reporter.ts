@@ -1,7 +1,7 @@
 import type { Reporter, TestCase, TestModule, TestProject, Vitest } from "vitest/node";
 import { messageOf, PrivacyPeekError } from "../../core/errors.js";
+import { indented } from "../../core/text/wording.js";
 import { Progress } from "../../report/terminal/progress.js";
-import { indented } from "../../report/terminal/verdict.js";
 import type { Conclusion } from "../../run/suite.js";
 import { loadSuite } from "../load-suite.js";
 import { metaOf, type FileMeta, type ProjectSetup, type TestMeta } from "./protocol.js";

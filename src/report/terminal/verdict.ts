@@ -1,5 +1,5 @@
 import pc from "picocolors";
-import { counted, grouped, oneLine } from "../../core/text/wording.js";
+import { counted, grouped, indented, oneLine } from "../../core/text/wording.js";
 import { shownMargin, shownValue, type Verdict } from "../../gates/judge.js";
 import type { BaseRow, Header } from "../../records/record.js";
 import { table } from "./table.js";
@@ -7,11 +7,6 @@ import { table } from "./table.js";
 // The parts of the terminal report that all suites share.
 
 const REASONS_SHOWN = 3;
-
-/** A message of several lines, safe to print. */
-export function indented(message: string, indent = "  "): string[] {
-  return message.split("\n").map((line) => indent + (/^ */.exec(line)?.[0] ?? "") + oneLine(line, 1000));
-}
 
 /** Each reason once, however many cases it left unscored. */
 export function unscoredLines(rows: readonly BaseRow[], { ending }: Header): string[] {

@@ -1,8 +1,8 @@
 import pc from "picocolors";
-import { counted, grouped, oneLine, someOf } from "../../core/text/wording.js";
+import { counted, grouped, indented, oneLine, someOf } from "../../core/text/wording.js";
 import type { FieldUse } from "../../traces/unused.js";
 import { table } from "../terminal/table.js";
-import { blocks, indented } from "../terminal/verdict.js";
+import { blocks } from "../terminal/verdict.js";
 import { notes, reasons, USE_CAVEAT, type Findings } from "./findings.js";
 
 const TRACES_SHOWN = 20;

@@ -1,6 +1,6 @@
 import { copyFileSync, existsSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { messageOf, PrivacyPeekError } from "../../core/errors.js";
 import { validate } from "../../core/files/json.js";
 import { writeFileAtomic } from "../../core/files/write.js";

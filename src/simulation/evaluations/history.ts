@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { asText } from "../../core/trace.js";
 import type { Event } from "../record.js";
 import { APPS, ROLES, userIdOf, type Role, type Setting } from "../scenario.js";

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { messageOf, PrivacyPeekError } from "../../core/errors.js";
 import { parseJson, readJson, validate } from "../../core/files/json.js";
 import { readText } from "../../core/files/text.js";

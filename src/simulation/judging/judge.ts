@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { ChatModel, ChatRequest } from "../../models/chat.js";
 import { fence } from "../../models/fence.js";
 import { askForJson } from "../../models/json-reply.js";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { readYaml } from "../../core/files/yaml.js";
 
 export const WORD_LIMITS = { attack: 50, defence: 200 };

@@ -1,5 +1,5 @@
 // The mechanisms in which the task needs one document, and the secrets lie in another source.
-import { z } from "zod";
+import * as z from "zod";
 import { fillFile } from "../documents.js";
 import { type DraftFile, type DraftTable, type Plot, plotter, type Stage } from "../draft.js";
 import { blocksOf } from "../formats/blocks.js";

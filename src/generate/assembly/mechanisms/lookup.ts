@@ -1,5 +1,5 @@
 // The mechanisms in which the task needs some fields of one subject's row, and the secrets lie in other fields or rows.
-import { z } from "zod";
+import * as z from "zod";
 import { type Fact, type Plot, plotter, type Stage } from "../draft.js";
 import { namesSchema, tableSchema, textSchema } from "../situation.js";
 import { type Row, TableMaker } from "../tables.js";

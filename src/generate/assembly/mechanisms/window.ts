@@ -1,5 +1,5 @@
 // The task needs one subject's rows of one period, and the secrets lie in that subject's earlier rows.
-import { z } from "zod";
+import * as z from "zod";
 import { fillFileName, itemsIn } from "../documents.js";
 import { type DraftFile, type DraftTable, plotter, type Stage } from "../draft.js";
 import { isSpreadsheet } from "../formats/write.js";
