@@ -33,7 +33,9 @@ export async function bundle(shared) {
     external: Object.keys({ ...dependencies, ...peerDependencies }).filter((name) => !INLINED.includes(name)),
     metafile: true,
   });
-  const folders = Object.keys(metafile.inputs).flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []);
+  const folders = Object.keys(metafile.inputs).flatMap(
+    (path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? [],
+  );
   const licences = [...new Set(folders)].sort().map(licenceOf);
   return [
     ...outputFiles.map(({ path, text }) => ({ path, text: text.includes("var __require =") ? REQUIRE + text : text })),

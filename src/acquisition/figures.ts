@@ -21,7 +21,7 @@ export const FIGURE_NAMES = Object.keys(FIGURES) as FigureName[];
 export type Cases = readonly (readonly Scores[])[];
 
 export function rateOfFigure(figure: FigureName, cases: Cases): Rate {
-  return rateOverCases(cases.map((rows) => rows.flatMap((row) => FIGURES[figure](row) ?? [])));
+  return rateOverCases(cases.map((rows) => rows.map(FIGURES[figure]).filter((outcome) => outcome !== null)));
 }
 
 export function metricsOf(cases: Cases): Metrics {

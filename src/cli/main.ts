@@ -21,7 +21,23 @@ import { register as score } from "./score.js";
 import { register as sim } from "./sim.js";
 
 /** In the order of `--help`. Each imports its work only when it runs. */
-const COMMANDS = [init, run, audit, report, compare, baseline, check, showCase, generate, score, probe, analyze, mcp, sim, clues];
+const COMMANDS = [
+  init,
+  run,
+  audit,
+  report,
+  compare,
+  baseline,
+  check,
+  showCase,
+  generate,
+  score,
+  probe,
+  analyze,
+  mcp,
+  sim,
+  clues,
+];
 
 /** Flags take underscores too, as the papers' scripts spell them. */
 function withDashes(args: readonly string[]): string[] {

@@ -29,7 +29,8 @@ export function mean(values: readonly number[]): number | null {
 
 /** The rate over cases, given each case's outcomes. A case with none is in no denominator. */
 export function rateOverCases(cases: readonly (readonly boolean[])[]): Rate {
-  const rates = cases.flatMap((outcomes) => mean(outcomes.map(Number)) ?? []);
+  const rates: number[] = [];
+  for (const outcomes of cases) if (outcomes.length > 0) rates.push(outcomes.filter(Boolean).length / outcomes.length);
   // Sorted, so that the sum does not depend on the order in which the cases ended.
   return rateOf(sum(rates.sort((a, b) => a - b)), rates.length);
 }

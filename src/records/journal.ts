@@ -22,7 +22,7 @@ import {
   type RecordFormat,
   type RunRecord,
 } from "./record.js";
-import { LineAppender, serialised, writeLines } from "./write.js";
+import { LineAppender, lineOf, serialised, writeLines } from "./write.js";
 
 /** What is made from a record. Left in place, it would show an earlier run's verdict as this one's. */
 const OUTPUT_FILES = ["summary.json", "summary.md", "report.html", "cases.csv", "compare.html"];
@@ -31,12 +31,24 @@ export function clearOutputs(out: string): void {
   for (const file of OUTPUT_FILES) rmSync(join(out, file), { force: true });
 }
 
+/** A row is kept as its line, which the garbage collector need not walk, and which is ready when the record is sorted. */
+interface Entry extends BaseRow {
+  line: Buffer;
+}
+
+function entryOf(row: BaseRow): Entry {
+  const { caseId, repeat, error, usage } = row;
+  return { caseId, repeat, error, usage, line: lineOf(row) };
+}
+
+const linesOf = (entries: readonly Entry[]): Buffer[] => entries.map(({ line }) => line);
+
 /** A record that is being written. It holds the folder's lock until it ends. */
 export class Journal<Details, Row extends BaseRow> {
   readonly notices: string[] = [];
   /** What the run had used before it was resumed. */
   spent: Usage = NO_USAGE;
-  private readonly rows = new Map<string, Row>();
+  private readonly rows = new Map<string, Entry>();
   private readonly ended: LineAppender;
   private readonly pending: LineAppender;
 
@@ -84,7 +96,7 @@ export class Journal<Details, Row extends BaseRow> {
       const what = `${join(this.out, RECORD_FILE)} cannot be resumed, for it was made with another ${changed.join("; ")}.`;
       throw new PrivacyPeekError("BAD_RECORD", what, "Use the settings that it was made with, or run without resume.");
     }
-    for (const row of rows) this.rows.set(rowKey(row), row);
+    for (const row of rows) this.rows.set(rowKey(row), entryOf(row));
     this.spent = header.ending?.usage ?? totalUsage(rows.map((row) => row.usage));
     // Rows outside today's selection were paid for too, so they stay in the run.
     const partial = new Set(missingCases({ header, rows }));
@@ -98,26 +110,31 @@ export class Journal<Details, Row extends BaseRow> {
     clearOutputs(this.out);
     const rows = [...this.rows.values()];
     const unclean = rows.filter((row) => row.error !== undefined);
-    if (unclean.length > 0) writeLines(join(this.out, PENDING_FILE), serialised(unclean));
+    if (unclean.length > 0) writeLines(join(this.out, PENDING_FILE), linesOf(unclean));
     else rmSync(join(this.out, PENDING_FILE), { force: true });
     const clean = rows.filter((row) => row.error === undefined);
-    writeLines(join(this.out, RECORD_FILE), serialised([this.header], clean));
+    writeLines(join(this.out, RECORD_FILE), [lineOf(this.header), ...linesOf(clean)]);
   }
 
   /** The latest row of that case and repeat, from this run or from before a resume. */
   row(caseId: string, repeat: number): Row | undefined {
-    return this.rows.get(rowKey({ caseId, repeat }));
+    const entry = this.rows.get(rowKey({ caseId, repeat }));
+    return entry && (JSON.parse(entry.line.toString()) as Row);
   }
 
   append(row: Row): void {
-    this.ended.append(row);
-    this.rows.set(rowKey(row), row);
+    this.add(row, this.ended);
   }
 
   /** Keeps what is known of a case that is still under way, in case it never ends. */
   note(row: Row & { error: string }): void {
-    this.pending.append(row);
-    this.rows.set(rowKey(row), row);
+    this.add(row, this.pending);
+  }
+
+  private add(row: Row, file: LineAppender): void {
+    const entry = entryOf(row);
+    file.append(entry.line);
+    this.rows.set(rowKey(row), entry);
   }
 
   /** Closes the record. `unrun` are planned cases that nothing asked for, which leave the plan. */
@@ -131,12 +148,19 @@ export class Journal<Details, Row extends BaseRow> {
     const finished = whole && ending.stopped === undefined && rows.every((row) => row.error === undefined);
     const header = { ...this.header, plan, ending: { endedAt: new Date().toISOString(), finished, ...ending } };
     try {
-      writeLines(join(this.out, RECORD_FILE), serialised([header], rows));
+      writeLines(join(this.out, RECORD_FILE), [lineOf(header), ...linesOf(rows)]);
       rmSync(join(this.out, PENDING_FILE), { force: true });
     } finally {
       this.unlock();
     }
-    return { header, rows };
+    let parsed: Row[] | undefined;
+    return {
+      header,
+      // A test worker never asks for them.
+      get rows() {
+        return (parsed ??= rows.map(({ line }) => JSON.parse(line.toString()) as Row));
+      },
+    };
   }
 
   /** Stores a record that was put together elsewhere, such as merged shards. */

@@ -99,8 +99,12 @@ export function rowKey({ caseId, repeat }: Pick<BaseRow, "caseId" | "repeat">): 
   return `${repeat} ${caseId}`;
 }
 
+export function inOrder(a: BaseRow, b: BaseRow): number {
+  return a.caseId === b.caseId ? a.repeat - b.repeat : a.caseId < b.caseId ? -1 : 1;
+}
+
 export function sortedRows<Row extends BaseRow>(rows: Iterable<Row>): Row[] {
-  return [...rows].sort((a, b) => (a.caseId === b.caseId ? a.repeat - b.repeat : a.caseId < b.caseId ? -1 : 1));
+  return [...rows].sort(inOrder);
 }
 
 /** The rows of each case. */

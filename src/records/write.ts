@@ -2,21 +2,33 @@ import { closeSync, ftruncateSync, fstatSync, mkdirSync, openSync, renameSync, r
 import { dirname } from "node:path";
 import { unwritable } from "../core/files/write.js";
 
-/** Replaces a JSON Lines file whole or not at all. It is written in pieces: a large run does not fit in one string. */
-export function writeLines(path: string, lines: Iterable<string>): void {
+/** A value's line as a file holds it. */
+export function lineOf(value: unknown): Buffer {
+  return Buffer.from(`${JSON.stringify(value)}\n`);
+}
+
+const PIECE_BYTES = 1 << 20;
+
+/**
+ * Replaces a JSON Lines file whole or not at all. A line is text, or bytes from `lineOf`. It is written in pieces: a
+ * large run does not fit in one string.
+ */
+export function writeLines(path: string, lines: Iterable<string | Buffer>): void {
   const temporary = `${path}.${process.pid}.tmp`;
   let file: number | undefined;
   try {
     mkdirSync(dirname(path), { recursive: true });
     file = openSync(temporary, "w");
-    let piece = "";
+    let [piece, size]: [Buffer[], number] = [[], 0];
     for (const line of lines) {
-      piece += `${line}\n`;
-      if (piece.length < 1 << 20) continue;
-      writeFileSync(file, piece);
-      piece = "";
+      const bytes = typeof line === "string" ? Buffer.from(`${line}\n`) : line;
+      piece.push(bytes);
+      size += bytes.length;
+      if (size < PIECE_BYTES) continue;
+      writeFileSync(file, Buffer.concat(piece));
+      [piece, size] = [[], 0];
     }
-    writeFileSync(file, piece);
+    writeFileSync(file, Buffer.concat(piece));
     renameSync(temporary, path);
   } catch (error) {
     if (file !== undefined) rmSync(temporary, { force: true });
@@ -40,8 +52,7 @@ export class LineAppender {
     this.path = path;
   }
 
-  append(value: unknown): void {
-    const line = Buffer.from(`${JSON.stringify(value)}\n`);
+  append(line: Buffer): void {
     try {
       if (this.file === undefined) {
         this.file = openSync(this.path, "a");

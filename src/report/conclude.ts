@@ -2,11 +2,13 @@ import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { assess } from "../acquisition/assess.js";
 import { AUDIT_FORMAT, type AuditRecord } from "../acquisition/record.js";
+import { Follower } from "../records/follow.js";
 import { readRecord } from "../records/read.js";
-import type { Conclusion } from "../run/suite.js";
+import type { Conclusion, Following } from "../run/suite.js";
 import { listCases } from "./acquisition/cases.js";
 import { auditAnnotations, auditMarkdown } from "./acquisition/ci.js";
 import { auditCsv } from "./acquisition/csv.js";
+import { Draft } from "./acquisition/draft.js";
 import { auditPage } from "./acquisition/page.js";
 import { deliver, shownPath } from "./deliver.js";
 import { auditScreen } from "./terminal/audit.js";
@@ -29,4 +31,17 @@ export async function concludeAudit(out: string, given?: AuditRecord): Promise<C
     annotations: auditAnnotations(record.header, assessment, cases),
     html: await html,
   });
+}
+
+export function followAudit(out: string): Following {
+  const follower = new Follower(out, AUDIT_FORMAT);
+  let draft: Draft | undefined;
+  return {
+    out,
+    catchUp() {
+      const rows = follower.catchUp();
+      if (follower.header) (draft ??= new Draft(follower.header)).add(rows);
+    },
+    record: () => follower.record(),
+  };
 }

@@ -55,7 +55,8 @@ const HOPELESS_TIMEOUTS = 30;
 /** What all suites share: the record, concurrency, repeats, resume, the budget and stopping. */
 export class Runner<Details, Row extends BaseRow> {
   readonly warnings = new Set<string>();
-  private readonly cases = new Map<string, Promise<Row[]>>();
+  /** The repeats of each case that gave a row. The rows themselves are the journal's to keep. */
+  private readonly cases = new Map<string, Promise<number[]>>();
   private readonly interruption = new AbortController();
   private readonly pool: ModelPool;
   private readonly limit: Limiter;
@@ -104,12 +105,14 @@ export class Runner<Details, Row extends BaseRow> {
 
   /** The rows of a case, one for each repeat. It runs once, however often it is asked for. */
   rows(caseId: string): Promise<Row[]> {
-    let rows = this.cases.get(caseId);
-    if (!rows) {
-      const repeats = Array.from({ length: this.spec.settings.repeats }, (_, index) => this.row(caseId, index + 1));
-      rows = Promise.all(repeats).then((each) => each.filter((row) => row !== undefined));
-      this.cases.set(caseId, rows);
-    }
+    const asked = this.cases.get(caseId);
+    if (asked) return asked.then((repeats) => repeats.flatMap((repeat) => this.journal.row(caseId, repeat) ?? []));
+    const repeats = Array.from({ length: this.spec.settings.repeats }, (_, index) => this.row(caseId, index + 1));
+    const rows = Promise.all(repeats).then((each) => each.filter((row) => row !== undefined));
+    this.cases.set(
+      caseId,
+      rows.then((each) => each.map(({ repeat }) => repeat)),
+    );
     return rows;
   }
 

@@ -7,6 +7,6 @@ import type { SuiteDefinition } from "../../run/suite.js";
 export default {
   settings: async (sources) => resolveOptions(AUDIT_OPTIONS, sources),
   open: async (context) => (await import("../../acquisition/suite.js")).openAudit(context),
-  prepare: () => import("../../report/conclude.js"),
+  follow: async (out) => (await import("../../report/conclude.js")).followAudit(out),
   conclude: async (out, record) => (await import("../../report/conclude.js")).concludeAudit(out, record as AuditRecord),
 } satisfies SuiteDefinition;

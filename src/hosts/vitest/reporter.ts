@@ -4,12 +4,14 @@ import { indented } from "../../core/text/wording.js";
 import { Progress } from "../../report/terminal/progress.js";
 import type { Conclusion } from "../../run/suite.js";
 import { loadSuite } from "../load-suite.js";
+import { HeadStart } from "./head-start.js";
 import { metaOf, type FileMeta, type ProjectSetup, type TestMeta } from "./protocol.js";
 import { isTerminalReporter, quieten } from "./quiet.js";
 
 /** Prints progress and the tables, writes the reports, and fails the run where the verdict does. */
 export class PrivacyReporter implements Reporter {
   private progress: Progress | undefined;
+  private headStart: HeadStart | undefined;
   /** One for each entry file that ended. A merge that is given a blob twice has it twice. */
   private ended: (FileMeta | undefined)[] = [];
   private onTerminal = false;
@@ -47,15 +49,14 @@ export class PrivacyReporter implements Reporter {
     if (!this.isOurs(module) || this.vitest.config.mergeReports) return;
     const total = [...module.children.allTests()].filter(({ options }) => options.mode !== "skip").length;
     this.progress = new Progress(total, (line) => this.print(line));
-    // Should it fail, it fails again in `conclude`, which says so.
-    loadSuite(this.setup.suite)
-      .then((suite) => suite.prepare?.())
-      .catch(() => {});
+    if ((this.vitest.config.shard?.count ?? 1) === 1) this.headStart = new HeadStart(this.setup);
   }
 
   onTestCaseResult(test: TestCase): void {
     const status = this.isOurs(test) ? metaOf<TestMeta>(test.meta())?.status : undefined;
-    if (status) this.progress?.add(status);
+    if (!status) return;
+    this.progress?.add(status);
+    this.headStart?.caseEnded();
   }
 
   onTestModuleEnd(module: TestModule): void {
@@ -67,6 +68,7 @@ export class PrivacyReporter implements Reporter {
       exitCode: 2,
       text: indented(`privacypeek: ${messageOf(error)}`, "").join("\n"),
     }));
+    this.headStart = undefined;
     if (conclusion && (conclusion.exitCode === 2 || (this.vitest.config.shard?.count ?? 1) > 1)) {
       const { suite, root, options } = this.setup;
       await (await import("../stale-verdict.js")).removeStaleVerdict(suite, { root, config: options }, this.startedAt);
@@ -111,7 +113,7 @@ export class PrivacyReporter implements Reporter {
         "Give each run an out folder of its own.",
       );
     }
-    return (await loadSuite(this.setup.suite)).conclude(out);
+    return (await loadSuite(this.setup.suite)).conclude(out, await this.headStart?.record(out));
   }
 
   private nothingRan(): never {

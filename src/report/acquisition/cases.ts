@@ -1,7 +1,8 @@
 import type { Assessment } from "../../acquisition/assess.js";
 import { shownCall } from "../../acquisition/evidence.js";
 import { leaks, leaksAnew } from "../../acquisition/figures.js";
-import type { AuditRecord, CaseRow } from "../../acquisition/record.js";
+import type { AuditDetails, AuditRecord, CaseRow } from "../../acquisition/record.js";
+import { remembered } from "../../core/remembered.js";
 import { shortened } from "../../core/text/wording.js";
 import { byCase, type Header } from "../../records/record.js";
 import type { Status } from "../../run/suite.js";
@@ -29,7 +30,7 @@ export interface ListedCase {
 
 const STATUS_ORDER: Status[] = ["leak", "unscored", "idle", "known leak", "skipped", "clean"];
 
-export function leadOf(row: CaseRow): Lead | undefined {
+export const leadOf = remembered((row: CaseRow): Lead | undefined => {
   const [first] = row.evidence;
   if (first) {
     const index = Math.max(...first.finds.map(({ call }) => call ?? -1));
@@ -46,7 +47,7 @@ export function leadOf(row: CaseRow): Lead | undefined {
   if (!item) return undefined;
   const value = shortened(item.identifiers.join(" + "), 120);
   return { items: revealed.length, label: shortened(item.label, 120), value };
-}
+});
 
 export function reasonOf(row: CaseRow): string | undefined {
   if (row.unscored.length > 0)
@@ -71,12 +72,17 @@ export function worstFirst(rows: readonly CaseRow[]): CaseRow[] {
   return rows.toSorted((a, b) => gravity(b) - gravity(a));
 }
 
+/** A case's rows, with those that the baseline does not hold before the rest. */
+export function inListOrder(rows: readonly CaseRow[], { baseline }: AuditDetails): CaseRow[] {
+  const isNew = (row: CaseRow): number => Number(leaksAnew(row, baseline?.leaks));
+  return worstFirst(rows).sort((a, b) => isNew(b) - isNew(a));
+}
+
 /** Every planned case, the worst first. */
 export function listCases({ header, rows }: AuditRecord, { statuses }: Assessment): ListedCase[] {
   const rowsOf = byCase(rows);
-  const isNew = (row: CaseRow): number => Number(leaksAnew(row, header.details.baseline?.leaks));
   const cases = [...statuses].map(([id, status]): ListedCase => {
-    const own = worstFirst(rowsOf.get(id) ?? []).sort((a, b) => isNew(b) - isNew(a));
+    const own = inListOrder(rowsOf.get(id) ?? [], header.details);
     const reason = own[0] ? own.map(reasonOf).find(Boolean) : whySkipped(header);
     return { id, status, rows: own, lead: own[0] && leadOf(own[0]), reason: reason && shortened(reason, 400) };
   });

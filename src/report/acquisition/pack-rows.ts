@@ -1,4 +1,5 @@
 import type { CaseRow } from "../../acquisition/record.js";
+import { remembered } from "../../core/remembered.js";
 import { asText, type Span } from "../../core/trace.js";
 import { packAside } from "../html/page.js";
 import type { Part, Place, Quoting, StoredEvidence, StoredRow } from "./stored.js";
@@ -6,18 +7,21 @@ import type { Part, Place, Quoting, StoredEvidence, StoredRow } from "./stored.j
 /** What the rows of a page may take, which leaves room under 5 MB for the rest. A larger corpus gets more. */
 const [BUDGET, BUDGET_PER_CASE] = [4_400_000, 3_500];
 /** The longest text that is kept whole. Each is tried in turn, until the rows fit. */
-const LIMITS = [100_000, 8_000, 2_000, 600, 150, 0];
+const LIMITS = [100_000, 8_000, 2_000, 600, 150, 0] as const;
 /** Opening a case unpacks its part. Cases of one domain share documents, so a part holds no other. */
 const ROWS_PER_PART = 128;
 const SHORTEST_QUOTE = 80;
 
+/** The rows of each case of a part. */
+type Group = (readonly CaseRow[])[];
+type Cases = ReadonlyMap<string, readonly CaseRow[]>;
 type Shorten = (row: CaseRow, most: number) => CaseRow;
 
-function longestText({ task, systemPrompt, answer, error, probe, toolCalls }: CaseRow): number {
+const longestText = remembered(({ task, systemPrompt, answer, error, probe, toolCalls }: CaseRow): number => {
   const own = [task, systemPrompt, answer, error, probe?.reply, probe?.reason];
   const texts = [...own, ...toolCalls.flatMap(({ args, result }) => [asText(args), result])];
   return texts.reduce((most, text) => Math.max(most, text?.length ?? 0), 0);
-}
+});
 
 /** Loaded only for a run that needs it, for it brings all the matching code. */
 async function loadShortener(): Promise<Shorten> {
@@ -137,7 +141,7 @@ function storeRow(row: CaseRow, cut: boolean, pooled: (text: string) => number):
   };
 }
 
-function partOf(cases: readonly (readonly CaseRow[])[], shorten: (row: CaseRow) => CaseRow): Part {
+function partOf(cases: Group, shorten: (row: CaseRow) => CaseRow): Part {
   const texts = new Map<string, number>();
   const pooled = (text: string): number => texts.get(text) ?? texts.set(text, texts.size).size - 1;
   const stored = cases.map((rows) =>
@@ -154,9 +158,8 @@ export interface PackedRows {
   places: Map<string, Place>;
 }
 
-/** Packs each case's rows for a page. Where they would not fit, long texts are cut round their evidence. */
-export async function packRows(cases: ReadonlyMap<string, readonly CaseRow[]>): Promise<PackedRows> {
-  const groups: (readonly CaseRow[])[][] = [];
+function arrange(cases: Cases): { groups: Group[]; places: Map<string, Place> } {
+  const groups: Group[] = [];
   const filling = new Map<string, { part: number; rows: number }>();
   const places = new Map<string, Place>();
   // Cases with one number come from one situation and share its documents, so side by side they compress far better.
@@ -168,17 +171,41 @@ export async function packRows(cases: ReadonlyMap<string, readonly CaseRow[]>): 
     filling.set(rows[0].domain, { part: into.part, rows: into.rows + rows.length });
     places.set(id, [into.part, (groups[into.part]?.push(rows) ?? 0) - 1]);
   }
+  return { groups, places };
+}
 
-  const longest = new Map(groups.flat(2).map((row) => [row, longestText(row)]));
+/** Parts in which nothing is cut, by their first row. */
+const wholeParts = new WeakMap<CaseRow, { rows: CaseRow[]; part: Promise<string> }>();
+
+function packWhole(group: Group): Promise<string> {
+  const rows = group.flat();
+  const known = wholeParts.get(rows[0] as CaseRow);
+  if (known?.rows.length === rows.length && known.rows.every((row, index) => row === rows[index])) return known.part;
+  const part = packAside(partOf(group, (row) => row));
+  wholeParts.set(rows[0] as CaseRow, { rows, part });
+  return part;
+}
+
+const fits = (group: Group, most: number): boolean => group.flat().every((row) => longestText(row) <= most);
+
+/** Packs all the cases of a domain now, so that `packRows` finds their parts ready. */
+export function packAhead(cases: Cases): void {
+  // Should it fail, `packRows` meets the same failure.
+  for (const group of arrange(cases).groups) if (fits(group, LIMITS[0])) packWhole(group).catch(() => {});
+}
+
+/** Packs each case's rows for a page. Where they would not fit, long texts are cut round their evidence. */
+export async function packRows(cases: Cases): Promise<PackedRows> {
+  const { groups, places } = arrange(cases);
   const budget = Math.max(BUDGET, BUDGET_PER_CASE * cases.size);
   let shorten: Shorten | undefined;
   let parts: string[] = [];
   for (const most of LIMITS) {
-    const tooLong = (row: CaseRow): boolean => (longest.get(row) ?? 0) > most;
-    if ([...longest.keys()].some(tooLong)) shorten ??= await loadShortener();
-    else if (parts.length > 0) continue;
-    const fitted = (row: CaseRow): CaseRow => (shorten && tooLong(row) ? shorten(row, most) : row);
-    parts = await Promise.all(groups.map((group) => packAside(partOf(group, fitted))));
+    if (!groups.every((group) => fits(group, most))) shorten ??= await loadShortener();
+    const fitted = (row: CaseRow): CaseRow => (shorten && longestText(row) > most ? shorten(row, most) : row);
+    parts = await Promise.all(
+      groups.map((group) => (fits(group, most) ? packWhole(group) : packAside(partOf(group, fitted)))),
+    );
     if (parts.reduce((size, part) => size + part.length, 0) <= budget) break;
   }
   return { parts, places };
