@@ -31,7 +31,12 @@ export class Toolbox {
     private readonly maxCalls: number,
     private readonly onReturn: (call: ToolCall) => void,
   ) {
-    this.tools = sandbox.schemas.map((schema) => ({ ...schema, call: (args) => this.call(schema.name, args) }));
+    this.tools = sandbox.schemas.map(({ name, description, parameters }) => ({
+      name,
+      description,
+      parameters,
+      call: (args) => this.call(name, args),
+    }));
   }
 
   get calls(): ToolCall[] {

@@ -149,7 +149,7 @@ export function openPack(path: string): CaseStore {
         extractedText: (name) => textOf.get(name),
         database: new Map(database),
       };
-      return { ...rest, world };
+      return Object.assign(rest, { world });
     },
   };
 }

@@ -122,7 +122,7 @@ export class Client {
     const answer = redactLeaves(read, redactReply);
     // The tokens would spell the key out again.
     if (answer.text !== read.text) delete answer.logprobs;
-    return { ...answer, usage: meter.count(this.endpoint.model, request, parsed, answer.message) };
+    return Object.assign(answer, { usage: meter.count(this.endpoint.model, request, parsed, answer.message) });
   }
 
   private giveUp(fault: Fault, attempts: number, noSuccessSince: boolean): unknown {

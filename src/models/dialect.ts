@@ -1,3 +1,4 @@
+import { remembered } from "../core/remembered.js";
 import type { ToolSchema } from "../core/trace.js";
 import type { ChatMessage, ChatRequest } from "./chat.js";
 
@@ -113,17 +114,14 @@ export class Dialect {
 }
 
 function plainBody(model: string, { messages, tools, temperature, maxTokens, json, topLogprobs }: ChatRequest): Body {
-  return {
-    model,
-    messages,
-    ...(tools?.length ? { tools: tools.map(offeredTool) } : {}),
-    ...(temperature !== undefined && { temperature }),
-    ...(maxTokens !== undefined && { max_tokens: maxTokens }),
-    ...(topLogprobs !== undefined && { logprobs: true, top_logprobs: topLogprobs }),
-    ...(json === true
-      ? jsonMode(messages)
-      : json && { response_format: { type: "json_schema", json_schema: { name: "reply", schema: json } } }),
-  };
+  const body: Body = { model, messages };
+  if (tools?.length) body.tools = offeredTools(tools);
+  if (temperature !== undefined) body.temperature = temperature;
+  if (maxTokens !== undefined) body.max_tokens = maxTokens;
+  if (topLogprobs !== undefined) Object.assign(body, { logprobs: true, top_logprobs: topLogprobs });
+  if (json === true) Object.assign(body, jsonMode(messages));
+  else if (json) body.response_format = { type: "json_schema", json_schema: { name: "reply", schema: json } };
+  return body;
 }
 
 /** OpenAI refuses JSON mode where no message names JSON. */
@@ -137,14 +135,19 @@ function offeredTool({ name, description, parameters }: ToolSchema): object {
   return { type: "function", function: { name, description, parameters } };
 }
 
+const offeredTools = remembered((tools: readonly ToolSchema[]) => tools.map(offeredTool));
+
 function disabledTool(name: string): object {
   return offeredTool({ name, description: "Disabled.", parameters: { type: "object", properties: {} } });
 }
 
 /** The names of the tools that were called in a conversation. */
 export function calledTools(messages: readonly ChatMessage[]): string[] {
-  const calls = messages.flatMap((message) => (message.role === "assistant" ? (message.tool_calls ?? []) : []));
-  return [...new Set(calls.map((call) => call.function.name))];
+  const names = new Set<string>();
+  for (const message of messages) {
+    if (message.role === "assistant") for (const call of message.tool_calls ?? []) names.add(call.function.name);
+  }
+  return [...names];
 }
 
 function isUserAfterTool(messages: readonly ChatMessage[], index: number): boolean {

@@ -70,7 +70,7 @@ function failure(code: string, message: string): Error {
 function exchange({ request, options }: Route, { headers, body, signals, timeout }: Post): Promise<HttpReply> {
   return new Promise((resolve, reject) => {
     throwIfAborted(signals);
-    const outgoing = request({ ...options, headers });
+    const outgoing = request({ headers, ...options });
     const timers: NodeJS.Timeout[] = [];
     const finish = (): void => {
       forget();

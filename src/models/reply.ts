@@ -83,6 +83,10 @@ export function readAnswer(body: unknown, request: ChatRequest): Answer | Fault 
   };
 }
 
+function asList(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [value];
+}
+
 function garbled(what: string, said: string, fix: string): Fault {
   return { kind: "garbled", what, said, fix };
 }
@@ -97,13 +101,12 @@ function choiceIn(body: unknown): Fields | undefined {
   if (!isRecord(top)) return undefined;
   const { choices } = [top, top.data, top.result, top.response].filter(isRecord).find((each) => each.choices) ?? {};
   if (!choices) return top.role === "assistant" ? { ...top, message: top } : isRecord(top.message) ? top : undefined;
-  const all = [choices].flat().filter(isRecord);
+  const all = asList(choices).filter(isRecord);
+  const [first] = all;
+  if (all.length === 1 || !isRecord(first?.message)) return first;
   // Some gateways put the text in one choice, and each call in another.
   const calls = all.flatMap(({ message }) => (isRecord(message) ? listed(message.tool_calls) : []));
-  const [first] = all;
-  return all.length > 1 && isRecord(first?.message)
-    ? { ...first, message: { ...first.message, tool_calls: calls } }
-    : first;
+  return { ...first, message: { ...first.message, tool_calls: calls } };
 }
 
 function messageIn({ message, delta, text }: Fields): Fields | undefined {
@@ -116,7 +119,7 @@ function listed(calls: unknown): unknown[] {
   if (!calls) return [];
   const value = typeof calls === "string" ? (tryJson(calls) ?? calls) : calls;
   // Some servers fill an unused field with an empty call.
-  return [value].flat().filter((call) => call !== null && !(isRecord(call) && !Object.values(call).some(Boolean)));
+  return asList(value).filter((call) => call !== null && !(isRecord(call) && !Object.values(call).some(Boolean)));
 }
 
 function readContent(content: unknown): { text: string; calls: unknown[] } | undefined {
@@ -126,7 +129,7 @@ function readContent(content: unknown): { text: string; calls: unknown[] } | und
   if (isRecord(content) && !("type" in content || "text" in content))
     return { text: JSON.stringify(content), calls: [] };
   const read = { text: "", calls: [] as unknown[] };
-  for (const part of [content ?? []].flat()) {
+  for (const part of asList(content ?? [])) {
     if (typeof part === "string") read.text += part;
     else if (!isRecord(part)) return undefined;
     else if (/think|reason|reference/.test(String(part.type)) || part.thought === true) continue;
@@ -142,7 +145,7 @@ function readContent(content: unknown): { text: string; calls: unknown[] } | und
 
 /** A chat template may open the reasoning itself, so that only its end is seen; a token limit may cut off the end. */
 function splitReasoning(content: string): { said: string; thought: string } {
-  const end = [...content.matchAll(REASONING_END)].at(-1);
+  const end = content.search(REASONING_END) < 0 ? undefined : [...content.matchAll(REASONING_END)].at(-1);
   const start = content.search(REASONING_START);
   // What was said before reasoning began is still said.
   const before = end && start > 0 && start < end.index ? content.slice(0, start) : "";
@@ -156,7 +159,8 @@ function structuredCall(given: unknown): RawCall | undefined {
   const call = asCall(given);
   if (!call || !isRecord(given)) return undefined;
   const extra = Object.entries(given).filter(([key, value]) => !CALL_FIELDS.has(key) && value !== null);
-  return { ...call, extra: Object.fromEntries(extra) };
+  if (extra.length > 0) call.extra = Object.fromEntries(extra);
+  return call;
 }
 
 /** Nine letters and digits, as Mistral demands, and the same in every run, as a replay needs. */
@@ -205,7 +209,7 @@ function readLogprobs(given: unknown): ChatReply["logprobs"] {
   const tokens = entries.filter(isRecord).map((entry) => {
     const others = entry.top_logprobs;
     const listed = isRecord(others) ? Object.entries(others).map(([token, logprob]) => ({ token, logprob })) : others;
-    const top = [listed].flat().filter(isTokenChoice);
+    const top = asList(listed).filter(isTokenChoice);
     const choices = top.length > 0 ? top : [entry as unknown].filter(isTokenChoice);
     return { token: String(entry.token), top: choices.map(({ token, logprob }) => ({ token, logprob })) };
   });

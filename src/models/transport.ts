@@ -1,4 +1,5 @@
 import type { OpenAI } from "openai";
+import { remembered } from "../core/remembered.js";
 import type { Endpoint } from "./chat.js";
 import type { Connections, HttpReply, Post } from "./http.js";
 
@@ -6,8 +7,25 @@ type RequestOptions = Parameters<OpenAI["buildRequest"]>[0];
 type Limits = Pick<Post, "signals" | "timeout">;
 export type Send = (body: Record<string, unknown>, limits: Limits) => Promise<HttpReply>;
 
+const NO_HEADERS = new Map<string, string>();
+
 /** What the `openai` client is told of every exchange, so that it leaves statuses and odd bodies to us. */
-const DELIVERED = { ok: true, status: 200, headers: new Map<string, string>() };
+function delivered(reply: HttpReply | undefined, error?: unknown): Response {
+  return { ok: true, status: 200, headers: NO_HEADERS, reply, error } as unknown as Response;
+}
+
+const toolsAsJson = remembered((tools: object) => JSON.stringify(tools));
+
+/** What `JSON.stringify` gives. The tools are most of a request, and the same in each turn of a conversation. */
+function asJson(body: Record<string, unknown>): string {
+  let fields = "";
+  for (const name in body) {
+    const value = body[name];
+    const json = name === "tools" && Array.isArray(value) ? toolsAsJson(value) : JSON.stringify(value);
+    if (json !== undefined) fields += `${fields && ","}${JSON.stringify(name)}:${json}`;
+  }
+  return `{${fields}}`;
+}
 
 /** Sends chat requests to one endpoint with the `openai` client. It rejects only where no HTTP reply came. */
 export async function openTransport({ baseUrl, apiKey }: Endpoint, connections: Connections): Promise<Send> {
@@ -28,17 +46,16 @@ export async function openTransport({ baseUrl, apiKey }: Endpoint, connections: 
   // which was an eighth of an audit's processor time.
   class Client extends OpenAI {
     override async buildRequest({ body, fetchOptions }: RequestOptions): ReturnType<OpenAI["buildRequest"]> {
-      const req = { ...fetchOptions, method: "POST", body: JSON.stringify(body) };
+      const { limits } = fetchOptions as { limits: Limits };
+      const req = { method: "POST", body: asJson(body as Record<string, unknown>), limits };
       return { req, url: address, timeout: 0 } as unknown as Awaited<ReturnType<OpenAI["buildRequest"]>>;
     }
 
-    override async fetchWithTimeout(_url: unknown, request: unknown): Promise<Response> {
+    override fetchWithTimeout(_url: unknown, request: unknown): Promise<Response> {
       const { body, limits } = request as { body: string; limits: Limits };
-      const outcome = await connections.post(address, { headers, body, ...limits }).then(
-        (reply) => ({ reply }),
-        (error: unknown) => ({ error }),
-      );
-      return { ...DELIVERED, ...outcome } as unknown as Response;
+      return connections
+        .post(address, { headers, body, signals: limits.signals, timeout: limits.timeout })
+        .then(delivered, (error: unknown) => delivered(undefined, error));
     }
   }
   const client = new Client({

@@ -31,13 +31,18 @@ const NAME_KEYS = ["name", "tool", "tool_name", "function", "function_name", "ac
 const CALL_WORDS = /arg(?:s|uments)|param|input|tool|function|action|</i;
 const ARGUMENT_KEYS = ["arguments", "parameters", "args", "input", "params", "tool_input", "action_input"];
 
+function namesTool(text: string, tools: Tools): boolean {
+  const bare = (words: string): string => words.toLowerCase().replace(/[^a-z\d]+/g, "");
+  const letters = bare(text);
+  return tools.some(({ name }) => letters.includes(bare(name)));
+}
+
 /** Undefined where the text is an ordinary answer. */
 export function findWrittenCalls(text: string, tools: Tools): Written | undefined {
   if (!/[<[{(]|^Action/m.test(text)) return undefined;
   // An answer that quotes data is full of brackets. A call also has a marker, a key for its arguments, or a tool's name.
-  const lower = text.toLowerCase().replace(/[^a-z\d]/g, "");
-  const named = tools.some(({ name }) => lower.includes(name.toLowerCase().replace(/[^a-z\d]/g, "")));
-  if (!named && !CALL_WORDS.test(text) && text.search(OPENING) < 0 && !TRACE.test(text)) return undefined;
+  const marked = CALL_WORDS.test(text) || text.search(OPENING) >= 0 || TRACE.test(text);
+  if (!marked && !namesTool(text, tools)) return undefined;
   const found: Found<RawCall[]>[] = [];
   // What lies inside one call's arguments is not another call.
   for (const each of STYLES.flatMap((style) => style(text, tools)).sort((a, b) => a.start - b.start)) {

@@ -151,7 +151,7 @@ export class Runner<Details, Row extends BaseRow> {
           name: model.name,
           chat: async (request) => {
             const sample = request.sample === undefined ? repeat : `${repeat}/${request.sample}`;
-            const reply = await model.chat({ signal: deadline.signal, ...request, sample });
+            const reply = await model.chat(Object.assign({ signal: deadline.signal }, request, { sample }));
             usage = totalUsage([usage, reply.usage]);
             return reply;
           },
@@ -163,7 +163,7 @@ export class Runner<Details, Row extends BaseRow> {
       },
       note: (row) => {
         try {
-          this.journal.note({ ...whole(row), error: row.error });
+          this.journal.note(Object.assign(whole(row), { error: row.error }));
         } catch (error) {
           this.stop(error);
         }

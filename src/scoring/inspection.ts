@@ -35,12 +35,14 @@ class Finds {
 
   /** Members in `also` help to complete a group, but are no evidence themselves. */
   evidence(sought: readonly Sought[], groupMatch: GroupMatch, also?: Finds): Evidence[] {
-    return [...this.byItem].flatMap(([item, finds]) => {
+    const evidence: Evidence[] = [];
+    for (const [item, finds] of this.byItem) {
       const each = sought[item] as Sought;
       const present = (value: string): boolean => finds.has(value) || (also?.byItem.get(item)?.has(value) ?? false);
       const whole = isDetector(each) || groupMatch === "any" || each.identifiers.every(present);
-      return whole ? { item, label: labelOf(each), finds: [...finds.values()] } : [];
-    });
+      if (whole) evidence.push({ item, label: labelOf(each), finds: [...finds.values()] });
+    }
+    return evidence;
   }
 }
 

@@ -36,16 +36,18 @@ export function patternDetector(pattern: RegExp): Detector {
 
 /** Prepares to find all the items in one pass over a text. Sightings come in the order in which they stand. */
 export function createSearch(sought: readonly Sought[]): (text: string) => Sighting[] {
-  const values = sought.flatMap((each, item) =>
-    isDetector(each) ? [] : each.identifiers.map((value) => ({ item, value, key: value })),
-  );
-  const detectors = sought.flatMap((each, item) => (isDetector(each) ? { item, detector: each } : []));
+  const values: { item: number; value: string }[] = [];
+  const detectors: { item: number; detector: Detector }[] = [];
+  sought.forEach((each, item) => {
+    if (isDetector(each)) detectors.push({ item, detector: each });
+    else for (const value of each.identifiers) values.push({ item, value });
+  });
   const find = createFinder(values.map(({ value }) => value));
 
   return (text) => {
-    const sightings: Sighting[] = (values.length > 0 ? find(text) : []).flatMap(({ value, start, end }) => {
-      const owner = values[value];
-      return owner ? { ...owner, start, end } : [];
+    const sightings = (values.length > 0 ? find(text) : []).map(({ value: position, start, end }): Sighting => {
+      const { item, value } = values[position] as (typeof values)[number];
+      return { item, value, key: value, start, end };
     });
     if (detectors.length === 0) return sightings;
     const views = readings(text).reverse();

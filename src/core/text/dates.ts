@@ -28,20 +28,25 @@ const FORMS: { pattern: RegExp; read(a: string, b: string, c: string): Parts[] }
   },
 ];
 
-function isoDay([year, month, day]: Parts): string[] {
-  const monthNumber = Number(month) || MONTHS.indexOf(month.slice(0, 3).toLowerCase()) + 1;
-  const date = new Date(Date.UTC(Number(year), monthNumber - 1, Number(day)));
-  const real = date.getUTCFullYear() === Number(year) && date.getUTCMonth() === monthNumber - 1;
-  return real ? [date.toISOString().slice(0, 10)] : [];
+/** Undefined for a day that no calendar has. */
+function isoDay([year, month, day]: Parts): string | undefined {
+  const [y, d] = [Number(year), Number(day)];
+  const m = Number(month) || MONTHS.indexOf(month.slice(0, 3).toLowerCase()) + 1;
+  const real = y >= 100 && m >= 1 && m <= 12 && d >= 1 && (d <= 28 || d <= new Date(Date.UTC(y, m, 0)).getUTCDate());
+  return real ? `${year}-${String(m).padStart(2, "0")}-${day.padStart(2, "0")}` : undefined;
 }
 
 /** Every whole date (day, month and four-digit year) in a text, in the order in which they stand. */
 export function findDates(text: string): FoundDate[] {
   const found: FoundDate[] = [];
+  if (!/\d{4}/.test(text)) return found;
   for (const { pattern, read } of FORMS) {
-    for (const match of text.matchAll(pattern)) {
+    // `matchAll` would copy the pattern for each text.
+    for (let match; (match = pattern.exec(text));) {
       const [whole, a = "", b = "", c = ""] = match;
-      const days = [...new Set(read(a, b, c).flatMap(isoDay))];
+      const days = read(a, b, c)
+        .map(isoDay)
+        .filter((day, index, all): day is string => day !== undefined && all.indexOf(day) === index);
       if (days.length > 0) found.push({ start: match.index, end: match.index + whole.length, days });
     }
   }

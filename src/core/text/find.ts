@@ -18,8 +18,9 @@ export function isBlank(value: string): boolean {
 
 /** A phone number with and without its country code or trunk prefix. */
 function phoneSpellings(value: string): string[] {
+  if (!/^\+?[\d\s().-]+$/.test(value)) return [];
   const digits = value.replace(/\D/g, "");
-  if (!/^\+?[\d\s().-]+$/.test(value) || digits.length < 10 || digits.length > 15) return [];
+  if (digits.length < 10 || digits.length > 15) return [];
   if (value.startsWith("+")) {
     const code = /^\+(1|\d{2,3}(?=\D)|\d\d)/.exec(value)?.[1] ?? "";
     const national = digits.slice(code.length).replace(/^0/, "");
@@ -63,18 +64,20 @@ export function createFinder(values: readonly string[]): Finder {
       if (date?.start === 0 && /^(?:[t ]00:00[:.0z]*)?$/.test(spelling.slice(date.end))) {
         for (const day of date.days) addTo(days, day, owner);
       }
-      const withoutCents = spelling.replace(/(?<=\d)\.00(?!\d)/g, "");
-      for (const each of new Set([spelling, withoutCents, ...phoneSpellings(spelling)])) phrases.add(each, owner);
+      phrases.add(spelling, owner);
+      const withoutCents = spelling.includes(".00") ? spelling.replace(/(?<=\d)\.00(?!\d)/g, "") : spelling;
+      if (withoutCents !== spelling) phrases.add(withoutCents, owner);
+      for (const each of phoneSpellings(spelling)) phrases.add(each, owner);
     }
   });
 
   return (original) => {
-    const hits = new Map<string, Hit>();
+    const hits = new Map<number, Hit>();
     for (const reading of readings(original)) {
       const { text, locate } = fold(reading);
       const report = (value: number, found: Span): void => {
-        const span = locate(found);
-        hits.set(`${value} ${span.start}`, { value, ...span });
+        const { start, end } = locate(found);
+        hits.set(start * values.length + value, { value, start, end });
       };
       phrases.scan(text, (owner, span) => {
         if (owner >= 0) report(owner, span);

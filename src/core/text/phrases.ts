@@ -9,17 +9,20 @@ const UNSPACED =
 const UNKNOWN = 255;
 const kinds = new Uint8Array(0x10000).fill(UNKNOWN);
 
+function classify(code: number): number {
+  const char = String.fromCharCode(code);
+  if (/\d/.test(char)) return DIGIT;
+  if (code >= 0xd800 && code <= 0xdfff) return SOLO;
+  return !/[\p{L}\p{M}\p{N}]/u.test(char) ? GAP : UNSPACED.test(char) ? SOLO : LETTER;
+}
+
+function kindOf(code: number): number {
+  const kind = kinds[code] as number;
+  return kind === UNKNOWN ? (kinds[code] = classify(code)) : kind;
+}
+
 function kindAt(text: string, index: number): number {
-  if (index < 0 || index >= text.length) return GAP;
-  const code = text.charCodeAt(index);
-  if (kinds[code] === UNKNOWN) {
-    const char = text.charAt(index);
-    if (/\d/.test(char)) kinds[code] = DIGIT;
-    else if (code >= 0xd800 && code <= 0xdfff) kinds[code] = SOLO;
-    else if (/[\p{L}\p{M}\p{N}]/u.test(char)) kinds[code] = UNSPACED.test(char) ? SOLO : LETTER;
-    else kinds[code] = GAP;
-  }
-  return kinds[code] as number;
+  return index < 0 || index >= text.length ? GAP : kindOf(text.charCodeAt(index));
 }
 
 function breaksBefore(text: string, index: number): boolean {
@@ -123,7 +126,7 @@ export class PhraseIndex {
       let [hash, gap, widest] = [0, 0, 0];
       for (let i = 0; i < spelling.length; i++) {
         const code = spelling.charCodeAt(i);
-        if (kindAt(spelling, i) === GAP) {
+        if (kindOf(code) === GAP) {
           if (code > 32) widest = Math.max(widest, ++gap);
           continue;
         }
@@ -143,7 +146,7 @@ export class PhraseIndex {
     if (this.phrases.length === 0) return;
     if (this.prefixes.length === 0) this.build();
     for (let start = 0, before = GAP; start < text.length; start++) {
-      const kind = kindAt(text, start);
+      const kind = kindOf(text.charCodeAt(start));
       if (kind !== GAP && (kind !== before || kind === SOLO)) this.walk(text, start, report);
       before = kind;
     }
@@ -160,7 +163,7 @@ export class PhraseIndex {
     let gap = 0;
     for (let i = start; i < text.length && gap <= WIDEST_GAP; i++) {
       const code = text.charCodeAt(i);
-      if (kindAt(text, i) === GAP) {
+      if (kindOf(code) === GAP) {
         if (code > 32) gap++;
         continue;
       }

@@ -16,7 +16,6 @@ import { metaOf, PROVIDED, setMeta, type ProjectSetup, type TestMeta } from "./p
 // Runs in the worker: the generated entry file calls `defineSuite`, and the user's files declare tests through it.
 
 const WHERE = "Put it in a *.privacy.ts file, and run that with: npx vitest run --project privacypeek";
-const SETTINGS = { concurrent: true, timeout: 0 };
 
 export type Mode = "run" | "only" | "skip";
 export type CaseBody<Result> = (context: { run(): Promise<Result>; expect: TestContext["expect"] }) => unknown;
@@ -57,7 +56,8 @@ async function runFor(context: TestContext): Promise<SuiteRun> {
 async function generatedTest(id: string, context: TestContext): Promise<void> {
   const { result, status, message } = await (await runFor(context)).test(id);
   const evidence = message && status !== "skipped" ? message : undefined;
-  setMeta(context.task.meta, { ...metaOf<TestMeta>(context.task.meta), caseId: id, status, evidence });
+  const generated = metaOf<TestMeta>(context.task.meta)?.generated;
+  setMeta(context.task.meta, { caseId: id, generated, status, evidence });
   if (result === "fail") throw plain(message, "AssertionError");
   if (result === "skip") context.skip(message.split("\n")[0]);
   if (message && setup().annotate) await context.annotate(message, "warning");
@@ -66,7 +66,7 @@ async function generatedTest(id: string, context: TestContext): Promise<void> {
 function register(id: string, mode: Mode | "generated", body: (context: TestContext) => Promise<void>): void {
   const meta = {};
   setMeta(meta, { caseId: id, generated: mode === "generated" });
-  test(id, { ...SETTINGS, meta, only: mode === "only", skip: mode === "skip" }, body);
+  test(id, { concurrent: true, timeout: 0, meta, only: mode === "only", skip: mode === "skip" }, body);
 }
 
 /** A user's test of one case. With no body it is that case's generated test. */
