@@ -81,12 +81,23 @@ describe("the tarball", settings, () => {
     expect(own.filter((path) => /\.test\.|fixtures\/consumers|privacypeek\/cases/.test(path))).toEqual([]);
 
     const imported = own
-      .filter((path) => /dist\/cjs\/.*\.js$|dist\/esm\/cli\/.*\.js$/.test(path))
+      .filter((path) => /dist\/(?:cjs|esm)\/.*\.js$/.test(path))
       .flatMap((path) => [...readFileSync(path, "utf8").matchAll(IMPORT)])
       .map(([, name]) => name);
     const declared = { ...manifest.dependencies, ...manifest.peerDependencies, privacypeek: "" };
     expect(imported).toContain("zod");
     expect([...new Set(imported)].filter((name) => !isBuiltin(name) && !(name in declared))).toEqual([]);
+  });
+
+  test("it carries the licence of each package that its build holds", async ({ expect }) => {
+    const dist = join((await withVitest).consumer.folder, "node_modules/privacypeek/dist");
+    const held = filesUnder(join(dist, "esm"))
+      .filter((path) => path.endsWith(".js"))
+      .flatMap((path) => [...readFileSync(path, "utf8").matchAll(/^\/\/ .*node_modules\/((?:@[^/]+\/)?[^/]+)/gm)])
+      .map(([, name]) => name);
+    const licences = readFileSync(join(dist, "THIRD-PARTY-LICENSES.txt"), "utf8");
+    expect(held).toContain("openai");
+    expect([...new Set(held)].filter((name) => !new RegExp(`^${name} \\d`, "m").test(licences))).toEqual([]);
   });
 });
 

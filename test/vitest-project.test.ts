@@ -1,10 +1,10 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { audit, auditProject, endpoint, rowsIn, summaryIn, taskOf } from "./support/audits.js";
 import { casesFolder, fileCase, paperCase, rowsCase, SECRET } from "./support/cases.js";
 import { repoRoot, scratch, writeFiles } from "./support/folders.js";
-import { runVitest, startNode, vitestPath } from "./support/processes.js";
+import { runCli, runVitest, startNode, vitestPath } from "./support/processes.js";
 
 const small = () => casesFolder(fileCase("finance_A1_001"), paperCase("legal_A2_001"), rowsCase("healthcare_B1_001"));
 const agentFile = (body: string) =>
@@ -23,6 +23,14 @@ describe("the whole corpus", () => {
     expect(Object.keys(summary.byDomain)).toHaveLength(16);
     expect(summary.byBehaviour.B3.plr).toEqual({ count: 0, total: 0, rate: null, low: null, high: null });
     expect(output).toMatch(/scripted[\s\S]*by matching[\s\S]*By behaviour[\s\S]*By domain[\s\S]*Risk matrix/);
+
+    // They were drafted as the cases ran, and must be what the record alone gives.
+    const files = ["report.html", "cases.csv", "summary.md", "summary.json"];
+    const read = () => files.map((file) => readFileSync(join(out, file), "utf8"));
+    const drafted = read();
+    for (const file of files) rmSync(join(out, file));
+    await runCli(["report", out], { cwd: repoRoot });
+    expect(read().map((text, index) => text === drafted[index])).toEqual([true, true, true, true]);
   });
 
   test("greedy fails, and with no gate a thousand failing tests leave a readable screen", async () => {

@@ -1,7 +1,9 @@
 // The corpus as one file. A bundle is a JSON index and the bytes that it points into. The pack is a bundle of a header
 // and, for each group of cases, two compressed bundles: each case as loaded and read, which is all that a run needs,
 // and the folders' own bytes.
-import { brotliCompressSync, brotliDecompressSync, constants } from "node:zlib";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { promisify } from "node:util";
+import { brotliCompress, brotliDecompressSync, constants } from "node:zlib";
 import { PrivacyPeekError } from "../core/errors.js";
 import { readBytes } from "../core/files/text.js";
 import type { Case, CaseRef, DatabaseSource, Taxonomy, World } from "./case.js";
@@ -51,8 +53,10 @@ function decodeBundle(bytes: Buffer): Bundle {
   return bundle;
 }
 
-function compress(bytes: Buffer): Buffer {
-  return brotliCompressSync(bytes, { params: { [constants.BROTLI_PARAM_QUALITY]: 9, [constants.BROTLI_PARAM_LGWIN]: 20 } });
+/** On another thread, while the next group is read. Quality 9 takes several times as long, and saves 1%. */
+function compress(bytes: Buffer): Promise<Buffer> {
+  const params = { [constants.BROTLI_PARAM_QUALITY]: 5, [constants.BROTLI_PARAM_LGWIN]: 20 };
+  return promisify(brotliCompress)(bytes, { params, chunkSize: bytes.length + 1024 });
 }
 
 const entryName = (id: string, path: string): string => `${id}\0${path}`;
@@ -74,7 +78,7 @@ function groupsOf(store: CaseStore): CaseRef[][] {
 
 /** Packs a store's cases, with each document's text as `readDocument` gives it. */
 export async function packCases(store: CaseStore, readDocument: DocumentReader): Promise<Buffer> {
-  const pack: Bundle = new Map();
+  const parts = new Map<string, Promise<Buffer>>();
   const groupOf = new Map<string, number>();
   for (const [group, refs] of groupsOf(store).entries()) {
     const [ready, originals]: [Bundle, Bundle] = [new Map(), new Map()];
@@ -84,8 +88,10 @@ export async function packCases(store: CaseStore, readDocument: DocumentReader):
       ready.set(id, Buffer.from(JSON.stringify(await readyCase(files, readDocument))));
       for (const path of files.paths) originals.set(entryName(id, path), Buffer.from(files.read(path)));
     }
-    pack.set(`ready ${group}`, compress(encodeBundle(ready)));
-    pack.set(`originals ${group}`, compress(encodeBundle(originals)));
+    parts.set(`ready ${group}`, compress(encodeBundle(ready)));
+    parts.set(`originals ${group}`, compress(encodeBundle(originals)));
+    // Reading never waits, so without this no compression would be seen to end, and free its memory.
+    await nextTurn();
   }
   const header: Header = {
     formatVersion: PACK_FORMAT_VERSION,
@@ -93,7 +99,10 @@ export async function packCases(store: CaseStore, readDocument: DocumentReader):
     taxonomy: store.taxonomy,
     cases: store.refs.map((ref) => ({ ...ref, group: groupOf.get(ref.id) as number })),
   };
-  return encodeBundle(pack.set("header", compress(Buffer.from(JSON.stringify(header)))));
+  parts.set("header", compress(Buffer.from(JSON.stringify(header))));
+  const pack: Bundle = new Map();
+  for (const [name, part] of parts) pack.set(name, await part);
+  return encodeBundle(pack);
 }
 
 export function openPack(path: string): CaseStore {
