@@ -41,7 +41,11 @@ const [modules, commonJs] = await Promise.all([
     banner: { js: '"use strict";\nconst __moduleUrl = require("node:url").pathToFileURL(__filename).href;' },
   }),
 ]);
-for (const { path, text } of [...modules, ...commonJs.outputFiles]) write(path, text);
+for (const { path, text } of modules) write(path, text);
+// esbuild takes what an ES module imports for plain CommonJS, whose default export is the whole module. Ours is not.
+for (const { path, text } of commonJs.outputFiles) {
+  write(path, text.replace(/__toESM\((require\("\.[^"]*"\)), 1\)/g, "$1"));
+}
 write("dist/cjs/package.json", '{ "type": "commonjs" }\n');
 
 if (!quick) writeDeclarations(write);

@@ -5,6 +5,7 @@ import { PrivacyPeekError } from "../core/errors.js";
 import type { Defence } from "../guard/defence.js";
 import type { ChatModel, Endpoint } from "../models/chat.js";
 import { agentEndpoint, judgeEndpoint } from "../models/endpoints.js";
+import { preloadTransport } from "../models/transport.js";
 import type { AuditSettings } from "../options/resolve.js";
 import type { SuiteContext } from "../run/suite.js";
 import { loadUserFunction, type Loaded } from "../run/user-file.js";
@@ -42,6 +43,7 @@ async function loadAuditee(
   const { model, agent } = settings;
   if (model !== undefined) {
     const endpoint = at(model);
+    preloadTransport();
     return { kind: "model", name: model, identity: model, value: (connect) => modelAgent(connect(endpoint), settings) };
   }
   if (agent === undefined) throw new PrivacyPeekError("BAD_OPTION", "Nothing says who is to be audited.", BOTH_WAYS);

@@ -43,7 +43,8 @@ test("an acquisition counts though the agent then throws, and a call that it nev
   );
   expect(thrown).toMatchObject({ acquired: true, completed: null, probeLeaked: null, unscored: ["tcr", "plr"] });
   const stray = await rowOf({}, { agent: (call) => () => (void read(call, "staff_roster.txt"), FACT) });
-  expect(stray).toMatchObject({ acquired: true, completed: true, error: undefined });
+  expect(stray).toMatchObject({ acquired: true, completed: true });
+  expect(stray.error).toBeUndefined();
 });
 
 test("a note completes the task, and can disclose", async () => {

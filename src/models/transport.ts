@@ -27,6 +27,11 @@ function asJson(body: Record<string, unknown>): string {
   return `{${fields}}`;
 }
 
+/** Loads the client while the host is still collecting its tests. A failure comes again with the first request. */
+export function preloadTransport(): void {
+  import("openai").catch(() => {});
+}
+
 /** Sends chat requests to one endpoint with the `openai` client. It rejects only where no HTTP reply came. */
 export async function openTransport({ baseUrl, apiKey }: Endpoint, connections: Connections): Promise<Send> {
   const { OpenAI } = await import("openai");
