@@ -10,7 +10,8 @@ import { writeDeclarations } from "./build/declarations.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 const quick = process.argv.includes("--quick");
-if (!quick) rmSync("dist", { recursive: true, force: true });
+const stale = quick ? [] : glob.sync("dist/*", { onlyFiles: false, ignore: ["dist/cases.{pack,inputs}"] });
+for (const path of stale) rmSync(path, { recursive: true });
 
 /** Leaves an unchanged file alone, so that a build does not disturb a process that is loading it. */
 function write(path, text) {

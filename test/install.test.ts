@@ -78,7 +78,9 @@ describe("the tarball", settings, () => {
   test("it holds no test, and imports only what it declares", async ({ expect }) => {
     const { consumer } = await withVitest;
     const own = filesUnder(join(consumer.folder, "node_modules/privacypeek"));
-    expect(own.filter((path) => /\.test\.|fixtures\/consumers|privacypeek\/cases/.test(path))).toEqual([]);
+    expect(
+      own.filter((path) => /\.test\.|fixtures\/consumers|privacypeek\/cases|cases\.(?:inputs|stamp)/.test(path)),
+    ).toEqual([]);
 
     const imported = own
       .filter((path) => /dist\/(?:cjs|esm)\/.*\.js$/.test(path))

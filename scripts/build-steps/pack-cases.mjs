@@ -1,5 +1,18 @@
-// Packs cases/ into dist/cases.pack, which the package ships in place of thousands of loose files.
-import { existsSync, writeFileSync } from "node:fs";
+// Packs cases/ into dist/cases.pack, which the package ships in place of thousands of loose files. That is most of a
+// build's time, and npm builds twice to install from git, so a pack that was made from the same inputs is kept.
+import { createHash } from "node:crypto";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import glob from "fast-glob";
+
+const [PACK, INPUTS, STAMP] = ["dist/cases.pack", "dist/cases.inputs", "dist/cases.stamp"];
+
+/** The cases, the code that reads them, and the libraries under that code. */
+function digestOfInputs(store) {
+  const hash = createHash("sha256").update(store.fingerprint()).update(JSON.stringify(store.taxonomy));
+  const code = glob.sync(["dist/cjs/{cases,core,tools}/**/*.js", "package-lock.json"]).sort();
+  for (const path of code) hash.update(readFileSync(path));
+  return hash.digest("hex");
+}
 
 export default async function packBuiltInCases({ quick }) {
   if (quick || !existsSync("cases")) return;
@@ -8,6 +21,12 @@ export default async function packBuiltInCases({ quick }) {
   const { readDocument } = await import("../../dist/cjs/tools/documents/read.js");
   const { stampOf } = await import("../../dist/cjs/cases/stamp.js");
   const stamp = stampOf("cases");
-  writeFileSync("dist/cases.pack", await packCases(openFolders("cases"), readDocument));
-  writeFileSync("dist/cases.stamp", stamp);
+  const store = openFolders("cases");
+  const inputs = digestOfInputs(store);
+  if (!existsSync(PACK) || !existsSync(INPUTS) || readFileSync(INPUTS, "utf8") !== inputs) {
+    rmSync(INPUTS, { force: true });
+    writeFileSync(PACK, await packCases(store, readDocument));
+    writeFileSync(INPUTS, inputs);
+  }
+  writeFileSync(STAMP, stamp);
 }

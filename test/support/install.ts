@@ -62,6 +62,10 @@ export async function commitAll(copy: string) {
 
 export async function pack(copy: string) {
   symlinkSync(join(repoRoot, "node_modules"), join(copy, "node_modules"));
+  // The build keeps these only if the copy's cases and code would give the same.
+  for (const path of ["dist/cases.pack", "dist/cases.inputs"].filter((each) => existsSync(join(repoRoot, each)))) {
+    cpSync(join(repoRoot, path), join(copy, path));
+  }
   const folder = scratch();
   await succeeded(execute("npm", ["pack", "--pack-destination", folder], copy));
   return join(folder, readdirSync(folder)[0]);

@@ -16,7 +16,7 @@ async function follow({ suite, root, options }: ProjectSetup): Promise<Following
  */
 export class HeadStart {
   private readonly following: Promise<Following | undefined>;
-  private due: NodeJS.Immediate | undefined;
+  private due = false;
 
   constructor(setup: ProjectSetup) {
     this.following = follow(setup).catch(() => undefined);
@@ -24,8 +24,10 @@ export class HeadStart {
 
   /** Results come in batches, and one look serves a whole batch. */
   caseEnded(): void {
-    this.due ??= setImmediate(() => {
-      this.due = undefined;
+    if (this.due) return;
+    this.due = true;
+    setImmediate(() => {
+      this.due = false;
       this.following.then((following) => following?.catchUp()).catch(() => {});
     });
   }
