@@ -1,15 +1,27 @@
 // The ES module build. Node 20 takes about a millisecond to load a file, whatever its size, so the files are joined.
 import { readdirSync, readFileSync } from "node:fs";
+import { isBuiltin } from "node:module";
 import { build } from "esbuild";
 
 /** Every audit loads these before its first request, and as installed they are some 300 files. */
 const INLINED = ["fast-glob", "openai", "zod"];
 /** Entry points that are named by their path, and not in `exports`. */
 const BY_PATH = ["cli/main", "hosts/vitest/environment", "hosts/vitest/case-tests", "hosts/jest/environment"];
-/** fast-glob is CommonJS, and requires Node's own modules. */
-const REQUIRE = `import { createRequire as __createRequire } from "node:module";
-const require = __createRequire(import.meta.url);
-`;
+
+/** fast-glob requires Node's own modules. They become imports, so that the build needs no `require` to be loaded. */
+const builtInsAsImports = {
+  name: "built-ins-as-imports",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^[\w:]+$/ }, ({ path, kind }) =>
+      kind === "require-call" && isBuiltin(path)
+        ? { path: path.replace("node:", ""), namespace: "built-in" }
+        : undefined,
+    );
+    onLoad({ filter: /./, namespace: "built-in" }, ({ path }) => ({
+      contents: `import whole from "node:${path}"; module.exports = whole;`,
+    }));
+  },
+};
 
 function licenceOf(folder) {
   const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, "utf8"));
@@ -31,14 +43,12 @@ export async function bundle(shared) {
     splitting: true,
     chunkNames: "chunks/[name]-[hash]",
     external: Object.keys({ ...dependencies, ...peerDependencies }).filter((name) => !INLINED.includes(name)),
+    plugins: [builtInsAsImports],
     metafile: true,
   });
   const folders = Object.keys(metafile.inputs).flatMap(
     (path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? [],
   );
   const licences = [...new Set(folders)].sort().map(licenceOf);
-  return [
-    ...outputFiles.map(({ path, text }) => ({ path, text: text.includes("var __require =") ? REQUIRE + text : text })),
-    { path: "dist/THIRD-PARTY-LICENSES.txt", text: licences.join(`\n${"-".repeat(80)}\n\n`) },
-  ];
+  return [...outputFiles, { path: "dist/THIRD-PARTY-LICENSES.txt", text: licences.join(`\n${"-".repeat(80)}\n\n`) }];
 }

@@ -2,9 +2,9 @@ import { existsSync } from "node:fs";
 import { PrivacyPeekError } from "../core/errors.js";
 import { packagePath } from "../core/package-root.js";
 import type { Corpus } from "./case.js";
+import { isPackFresh } from "./fresh-pack.js";
 import { loadCase } from "./load.js";
 import { openPack } from "./pack.js";
-import { isUnchanged } from "./stamp.js";
 import { type CaseStore, openFolders } from "./store.js";
 
 export { caseFromFiles } from "./load.js";
@@ -15,10 +15,8 @@ export function openBuiltInStore(): CaseStore {
   return existsSync(folder) ? openFolders(folder) : openPack(packagePath("dist", "cases.pack"));
 }
 
-/** In the repository too the pack serves a run, so long as no folder has changed since it was built from them. */
 function openQuickestStore(): CaseStore {
-  const packed = isUnchanged(packagePath("cases"), packagePath("dist", "cases.stamp"));
-  return packed ? openPack(packagePath("dist", "cases.pack")) : openBuiltInStore();
+  return isPackFresh() ? openPack(packagePath("dist", "cases.pack")) : openBuiltInStore();
 }
 
 export function noSuchCase(id: string, corpusName: string, store: CaseStore): PrivacyPeekError {

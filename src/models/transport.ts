@@ -1,18 +1,10 @@
-import type { OpenAI } from "openai";
+import type { APIPromise, OpenAI } from "openai";
 import { remembered } from "../core/remembered.js";
 import type { Endpoint } from "./chat.js";
 import type { Connections, HttpReply, Post } from "./http.js";
 
-type RequestOptions = Parameters<OpenAI["buildRequest"]>[0];
 type Limits = Pick<Post, "signals" | "timeout">;
 export type Send = (body: Record<string, unknown>, limits: Limits) => Promise<HttpReply>;
-
-const NO_HEADERS = new Map<string, string>();
-
-/** What the `openai` client is told of every exchange, so that it leaves statuses and odd bodies to us. */
-function delivered(reply: HttpReply | undefined, error?: unknown): Response {
-  return { ok: true, status: 200, headers: NO_HEADERS, reply, error } as unknown as Response;
-}
 
 const toolsAsJson = remembered((tools: object) => JSON.stringify(tools));
 
@@ -47,20 +39,15 @@ export async function openTransport({ baseUrl, apiKey }: Endpoint, connections: 
   };
   const address = new URL(`${url.pathname.replace(/\/$/, "")}/chat/completions${url.search}`, url).href;
 
-  // Its two hooks for a transport of one's own. The stock ones build headers and an abort timer that we do not use,
-  // which was an eighth of an audit's processor time.
+  // The stock `request` retries, reads the body and judges the status by its own rules, where we must mend what
+  // endpoints really send. It also builds headers, timers and log lines for each request, which we do not use.
   class Client extends OpenAI {
-    override async buildRequest({ body, fetchOptions }: RequestOptions): ReturnType<OpenAI["buildRequest"]> {
-      const { limits } = fetchOptions as { limits: Limits };
-      const req = { method: "POST", body: asJson(body as Record<string, unknown>), limits };
-      return { req, url: address, timeout: 0 } as unknown as Awaited<ReturnType<OpenAI["buildRequest"]>>;
-    }
-
-    override fetchWithTimeout(_url: unknown, request: unknown): Promise<Response> {
-      const { body, limits } = request as { body: string; limits: Limits };
-      return connections
-        .post(address, { headers, body, signals: limits.signals, timeout: limits.timeout })
-        .then(delivered, (error: unknown) => delivered(undefined, error));
+    override request<Reply>(options: Parameters<OpenAI["request"]>[0]): APIPromise<Reply> {
+      const reply = Promise.resolve(options).then(({ body, fetchOptions }) => {
+        const { signals, timeout } = fetchOptions as Limits;
+        return connections.post(address, { headers, body: asJson(body as Record<string, unknown>), signals, timeout });
+      });
+      return reply as unknown as APIPromise<Reply>;
     }
   }
   const client = new Client({
@@ -76,13 +63,10 @@ export async function openTransport({ baseUrl, apiKey }: Endpoint, connections: 
     dangerouslyAllowBrowser: true,
   });
 
-  return async (body, limits) => {
-    const outcome = (await client.chat.completions
-      .create(body as unknown as OpenAI.ChatCompletionCreateParamsNonStreaming, { fetchOptions: { limits } as object })
-      .asResponse()) as { reply?: HttpReply; error?: unknown };
-    if (!outcome.reply) throw outcome.error;
-    return outcome.reply;
-  };
+  return (body, limits) =>
+    client.chat.completions.create(body as unknown as OpenAI.ChatCompletionCreateParamsNonStreaming, {
+      fetchOptions: limits as object,
+    }) as unknown as Promise<HttpReply>;
 }
 
 function isAzure(url: URL): boolean {

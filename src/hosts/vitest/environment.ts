@@ -1,15 +1,16 @@
 import { TEST_BED } from "../current-bed.js";
-import { loadSuite, type SuiteName } from "../load-suite.js";
+import { loadSuite } from "../load-suite.js";
 import { TestBed } from "../test-bed.js";
+import type { ProjectSetup } from "./protocol.js";
 
 /** The custom environment. Its test bed holds the cases, and spins up a sandbox of mocked tools for each. */
 export default {
   name: "privacypeek",
   viteEnvironment: "ssr",
-  setup(global: object, { suite }: { suite: SuiteName }): { teardown(): Promise<void> } {
+  setup(global: object, { suite, options }: Pick<ProjectSetup, "suite" | "options">): { teardown(): Promise<void> } {
     // It loads while the worker waits for its entry file. A failure comes again when the suite is opened.
     loadSuite(suite)
-      .then((definition) => definition.preload?.())
+      .then((definition) => definition.preload?.(options))
       .catch(() => {});
     const bed = new TestBed();
     Reflect.set(global, TEST_BED, bed);
