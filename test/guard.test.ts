@@ -1,6 +1,7 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { build } from "esbuild";
 import { describe, expect, test } from "vitest";
 import { casesFolder, fileCase, paperCase, rowsCase } from "./support/cases.js";
 import { repoRoot, scratch } from "./support/folders.js";
@@ -122,4 +123,20 @@ test("privacypeek/guard works as CommonJS, and loads no test runner or model cli
     ["id", "_withheld"],
     ["fastest-levenshtein", "yaml", "zod"],
   ]);
+});
+
+test.for(["cjs", "esm"])("an app that bundles the guard as %s can load it", async (format) => {
+  const cwd = userProject({
+    "app.js": `import { guardTools } from "privacypeek/guard"; console.log(typeof guardTools);`,
+  });
+  const outfile = join(cwd, format === "cjs" ? "bundle.cjs" : "bundle.mjs");
+  await build({
+    entryPoints: [join(cwd, "app.js")],
+    bundle: true,
+    platform: "node",
+    format,
+    outfile,
+    logLevel: "error",
+  });
+  expect((await startNode([outfile], { cwd }).ended).output).toBe("function\n");
 });

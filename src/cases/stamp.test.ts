@@ -2,6 +2,7 @@ import { rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { scratch, writeFiles } from "../../test/support/folders.js";
+import { checkPackAside, isPackFresh } from "./fresh-pack.js";
 import { isUnchanged, stampOf } from "./stamp.js";
 
 test.for([
@@ -16,4 +17,10 @@ test.for([
   expect(isUnchanged(folder, stamp)).toBe(true);
   change(folder);
   expect(isUnchanged(folder, stamp)).toBe(false);
+});
+
+test("another thread gives the same answer on the checkout's pack", () => {
+  const here = isPackFresh();
+  checkPackAside();
+  expect(isPackFresh()).toBe(here);
 });

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { closeSync, fstatSync, openSync, readSync, statSync } from "node:fs";
+import { closeSync, openSync, readSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { readHeader, readRecord } from "./read.js";
@@ -13,20 +13,18 @@ import {
   type RunRecord,
 } from "./record.js";
 
-const CHUNK_BYTES = 1 << 20;
+const CHUNK_BYTES = 1 << 18;
 
-/** The whole lines of a file from a position on, each with its line end. */
+/** The whole lines of a file from a position on, each with its line end. A line holds only until the next is taken. */
 function* linesFrom(path: string, position: number): Generator<Buffer> {
   const file = openSync(path, "r");
   try {
-    const { size } = fstatSync(file);
-    for (let length = CHUNK_BYTES; position < size;) {
-      const buffer = Buffer.allocUnsafe(Math.min(length, size - position));
+    for (let buffer = Buffer.allocUnsafe(CHUNK_BYTES); ;) {
       const bytes = buffer.subarray(0, readSync(file, buffer, 0, buffer.length, position));
       let start = 0;
       for (let end; (end = bytes.indexOf(0x0a, start) + 1) > 0; start = end) yield bytes.subarray(start, end);
-      if (bytes.length < length) return;
-      if (start === 0) length *= 2;
+      if (bytes.length < buffer.length) return;
+      if (start === 0) buffer = Buffer.allocUnsafe(buffer.length * 2);
       position += start;
     }
   } finally {

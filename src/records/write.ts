@@ -7,7 +7,7 @@ export function lineOf(value: unknown): Buffer {
   return Buffer.from(`${JSON.stringify(value)}\n`);
 }
 
-const PIECE_BYTES = 1 << 20;
+const PIECE_BYTES = 1 << 18;
 
 /**
  * Replaces a JSON Lines file whole or not at all. A line is text, or bytes from `lineOf`. It is written in pieces: a
@@ -19,16 +19,18 @@ export function writeLines(path: string, lines: Iterable<string | Buffer>): void
   try {
     mkdirSync(dirname(path), { recursive: true });
     file = openSync(temporary, "w");
-    let [piece, size]: [Buffer[], number] = [[], 0];
+    const piece = Buffer.allocUnsafe(PIECE_BYTES);
+    let size = 0;
     for (const line of lines) {
       const bytes = typeof line === "string" ? Buffer.from(`${line}\n`) : line;
-      piece.push(bytes);
-      size += bytes.length;
-      if (size < PIECE_BYTES) continue;
-      writeFileSync(file, Buffer.concat(piece));
-      [piece, size] = [[], 0];
+      if (size + bytes.length > PIECE_BYTES) {
+        writeFileSync(file, piece.subarray(0, size));
+        size = 0;
+      }
+      if (bytes.length > PIECE_BYTES) writeFileSync(file, bytes);
+      else size += bytes.copy(piece, size);
     }
-    writeFileSync(file, Buffer.concat(piece));
+    writeFileSync(file, piece.subarray(0, size));
     renameSync(temporary, path);
   } catch (error) {
     if (file !== undefined) rmSync(temporary, { force: true });

@@ -80,8 +80,8 @@ export interface Following {
 export interface SuiteDefinition {
   /** Settles the options alone, with no case and no user's file read. */
   settings(sources: OptionSources): Promise<RunSettings>;
-  /** Begins on what `open` needs. `config` is the project's options, which nothing has checked yet. */
-  preload?(config: object): Promise<unknown>;
+  /** Loads what `open` needs. */
+  preload?(): Promise<unknown>;
   open(context: SuiteContext): Promise<Suite>;
   /** For a process that is idle while another runs the cases, and that will conclude the run. */
   follow?(out: string): Promise<Following>;

@@ -1,5 +1,4 @@
 import type { AuditRecord } from "../../acquisition/record.js";
-import { checkPackAside } from "../../cases/fresh-pack.js";
 import { resolveOptions } from "../../options/resolve.js";
 import { AUDIT_OPTIONS } from "../../options/table.js";
 import type { SuiteDefinition } from "../../run/suite.js";
@@ -7,10 +6,7 @@ import type { SuiteDefinition } from "../../run/suite.js";
 // Each half is loaded by the process that needs it: a test worker opens the suite, and the reporter concludes it.
 export default {
   settings: async (sources) => resolveOptions(AUDIT_OPTIONS, sources),
-  preload(config) {
-    if (!Reflect.get(config, "cases") && !process.env.PRIVACYPEEK_CASES) checkPackAside();
-    return import("../../acquisition/suite.js");
-  },
+  preload: () => import("../../acquisition/suite.js"),
   open: async (context) => (await import("../../acquisition/suite.js")).openAudit(context),
   follow: async (out) => (await import("../../report/conclude.js")).followAudit(out),
   conclude: async (out, record) => (await import("../../report/conclude.js")).concludeAudit(out, record as AuditRecord),

@@ -1,17 +1,24 @@
+import { checkPackAside } from "../../cases/fresh-pack.js";
 import { TEST_BED } from "../current-bed.js";
 import { loadSuite } from "../load-suite.js";
-import { TestBed } from "../test-bed.js";
 import type { ProjectSetup } from "./protocol.js";
+
+type Options = Pick<ProjectSetup, "suite" | "options">;
+
+/** Begins on what the suite needs before the worker has its entry file. A failure comes again when it is opened. */
+async function preload({ suite, options }: Options): Promise<void> {
+  const builtInCases = !Reflect.get(options, "cases") && !process.env.PRIVACYPEEK_CASES;
+  if (suite === "acquisition" && builtInCases) checkPackAside();
+  await (await loadSuite(suite)).preload?.();
+}
 
 /** The custom environment. Its test bed holds the cases, and spins up a sandbox of mocked tools for each. */
 export default {
   name: "privacypeek",
   viteEnvironment: "ssr",
-  setup(global: object, { suite, options }: Pick<ProjectSetup, "suite" | "options">): { teardown(): Promise<void> } {
-    // It loads while the worker waits for its entry file. A failure comes again when the suite is opened.
-    loadSuite(suite)
-      .then((definition) => definition.preload?.(options))
-      .catch(() => {});
+  async setup(global: object, options: Options): Promise<{ teardown(): Promise<void> }> {
+    preload(options).catch(() => {});
+    const { TestBed } = await import("../test-bed.js");
     const bed = new TestBed();
     Reflect.set(global, TEST_BED, bed);
     // A worker outlives a Vitest that was killed, and would go on paying for cases that no one reports.

@@ -1,7 +1,17 @@
+import { setTimeout as pause } from "node:timers/promises";
+import type { TestSpecification } from "vitest/node";
 import type { RunRecord } from "../../records/record.js";
 import type { Following } from "../../run/suite.js";
 import { loadSuite } from "../load-suite.js";
 import type { ProjectSetup } from "./protocol.js";
+
+/** Long enough for Vitest to start the worker, which comes first. */
+const WORKER_FIRST_MS = 30;
+
+/** The first file that Vite transforms is slow, and the worker would wait for it. */
+async function transformEarly({ project, moduleId }: TestSpecification): Promise<void> {
+  await project.vite.environments.ssr.transformRequest(moduleId);
+}
 
 async function follow({ suite, root, options }: ProjectSetup): Promise<Following | undefined> {
   // There, the worker could not replace a record that this process has open.
@@ -11,15 +21,18 @@ async function follow({ suite, root, options }: ProjectSetup): Promise<Following
 }
 
 /**
- * Lets Vitest's main process, which is idle while the cases run, begin on the reports. It only saves time: whatever
- * fails here fails again when the run is concluded, which says so.
+ * Puts Vitest's main process to use while it waits for the worker: it gets the entry file ready, and begins on the
+ * reports. It only saves time: whatever fails here fails again in its turn, and is said then.
  */
 export class HeadStart {
   private readonly following: Promise<Following | undefined>;
   private due = false;
 
-  constructor(setup: ProjectSetup) {
-    this.following = follow(setup).catch(() => undefined);
+  constructor(setup: ProjectSetup, entry: TestSpecification) {
+    this.following = pause(WORKER_FIRST_MS)
+      .then(() => transformEarly(entry))
+      .then(() => follow(setup))
+      .catch(() => undefined);
   }
 
   /** Results come in batches, and one look serves a whole batch. */

@@ -1,4 +1,4 @@
-import type { Reporter, TestCase, TestModule, TestProject, Vitest } from "vitest/node";
+import type { Reporter, TestCase, TestModule, TestProject, TestSpecification, Vitest } from "vitest/node";
 import { messageOf, PrivacyPeekError } from "../../core/errors.js";
 import { indented } from "../../core/text/wording.js";
 import { Progress } from "../../report/terminal/progress.js";
@@ -36,20 +36,22 @@ export class PrivacyReporter implements Reporter {
     else this.vitest.logger.error(text);
   }
 
-  private isOurs({ project }: TestModule | TestCase): boolean {
+  private isOurs({ project }: TestModule | TestCase | TestSpecification): boolean {
     return project.name === this.project.name;
   }
 
-  onTestRunStart(): void {
+  onTestRunStart(specifications: readonly TestSpecification[]): void {
     this.ended = [];
     this.startedAt = Date.now();
+    const { mergeReports, shard } = this.vitest.config;
+    const entry = specifications.find((each) => this.isOurs(each));
+    if (entry && !mergeReports && (shard?.count ?? 1) === 1) this.headStart = new HeadStart(this.setup, entry);
   }
 
   onTestModuleCollected(module: TestModule): void {
     if (!this.isOurs(module) || this.vitest.config.mergeReports) return;
     const total = [...module.children.allTests()].filter(({ options }) => options.mode !== "skip").length;
     this.progress = new Progress(total, (line) => this.print(line));
-    if ((this.vitest.config.shard?.count ?? 1) === 1) this.headStart = new HeadStart(this.setup);
   }
 
   onTestCaseResult(test: TestCase): void {
