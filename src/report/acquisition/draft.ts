@@ -1,6 +1,6 @@
 import type { AuditDetails, CaseRow } from "../../acquisition/record.js";
 import { sortedRows, type Header } from "../../records/record.js";
-import { inListOrder, leadOf } from "./cases.js";
+import { inListOrder } from "./cases.js";
 import { csvLineOf } from "./csv.js";
 import { packAhead } from "./pack-rows.js";
 
@@ -18,7 +18,6 @@ export class Draft {
   add(rows: readonly CaseRow[]): void {
     const { plan, repeats, details } = this.header;
     for (const row of rows) {
-      leadOf(row);
       csvLineOf(row, details);
       this.cases.set(row.caseId, [...(this.cases.get(row.caseId) ?? []), row]);
     }
