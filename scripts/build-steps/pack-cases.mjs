@@ -11,7 +11,8 @@ function digestOfInputs(store) {
   const hash = createHash("sha256").update(store.fingerprint()).update(JSON.stringify(store.taxonomy));
   const code = glob
     .sync([
-      "dist/cjs/{core,detection,suites/acquisition/cases,suites/acquisition/documents}/**/*.js",
+      "dist/cjs/{core,detection,trace/inspection}/**/*.js",
+      "dist/cjs/suites/acquisition/{findable.js,{cases,documents,sandbox}/**/*.js}",
       "package-lock.json",
     ])
     .sort();
@@ -23,12 +24,11 @@ export default async function packBuiltInCases({ pack }) {
   if (!pack || !existsSync("cases")) return;
   const { packCases } = await import("../../dist/cjs/suites/acquisition/cases/pack.js");
   const { openFolders } = await import("../../dist/cjs/suites/acquisition/cases/store.js");
-  const { readDocument } = await import("../../dist/cjs/suites/acquisition/documents/read.js");
   const store = openFolders("cases");
   const inputs = digestOfInputs(store);
   if (!existsSync(PACK) || !existsSync(INPUTS) || readFileSync(INPUTS, "utf8") !== inputs) {
     rmSync(INPUTS, { force: true });
-    writeFileSync(PACK, await packCases(store, readDocument));
+    writeFileSync(PACK, await packCases(store));
     writeFileSync(INPUTS, inputs);
   }
 }

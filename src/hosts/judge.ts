@@ -15,10 +15,6 @@ export function noCaseRan(pattern: string | undefined, hint = ""): PrivacyPeekEr
 
 /** Judges the record that a run has closed, and writes its reports. */
 export async function judgeRun(suite: SuiteName, { out, runId }: { out: string; runId: string }): Promise<Conclusion> {
-  const { readHeader } = await import("../runner/records/read.js");
-  if ((await readHeader(out)).runId !== runId) {
-    const fix = "Give each run an out folder of its own.";
-    throw new PrivacyPeekError("BAD_RECORD", `Another run has taken over ${out}.`, fix);
-  }
-  return (await loadSuite(suite)).conclude(out);
+  const { readOwnRecord } = await import("../runner/records/read.js");
+  return (await loadSuite(suite)).conclude(out, await readOwnRecord(out, runId));
 }

@@ -1,7 +1,7 @@
-import { EventEmitter } from "node:events";
 import { brotliDecompressSync, unzipSync } from "node:zlib";
 import type { Dispatcher } from "undici";
 import { messageOf } from "../core/errors.js";
+import { ownTurn } from "../core/turns.js";
 import { proxyFor } from "./proxy.js";
 import { onAbort, throwIfAborted } from "./waiting.js";
 
@@ -10,6 +10,8 @@ export interface HttpReply {
   headers: Record<string, string | string[] | undefined>;
   text: string;
 }
+
+type RawReply = Omit<HttpReply, "text"> & { chunks: Buffer[] };
 
 export interface Post {
   headers: Record<string, string>;
@@ -21,6 +23,7 @@ const MAX_REPLY_BYTES = 64 * 1024 * 1024;
 const MAX_REDIRECTS = 5;
 const REDIRECTS = new Set([301, 302, 307, 308]);
 const CONNECT = { timeout: 5000 };
+const ABORTED = new Error("The request was aborted.");
 const utf8 = new TextDecoder();
 
 /** Posts over kept-alive connections, through the proxy that the environment names. */
@@ -31,7 +34,8 @@ export class Connections {
   async post(url: URL, post: Post, redirects = 0): Promise<HttpReply> {
     let dispatcher = this.dispatchers.get(url.origin);
     if (!dispatcher) this.dispatchers.set(url.origin, (dispatcher = dispatcherFor(url)));
-    const reply = await exchange(await dispatcher, url, post).catch(proxyRefusal);
+    const reply = await exchange(await dispatcher, url, post).then(decoded, proxyRefusal);
+    await ownTurn();
     const { location } = reply.headers;
     const next = location && REDIRECTS.has(reply.status) && URL.parse(String(location), url.href);
     return next && next.origin === url.origin && redirects < MAX_REDIRECTS
@@ -61,30 +65,51 @@ async function dispatcherFor(url: URL): Promise<Dispatcher> {
   return new ProxyAgent({ uri, proxyTunnel: false, proxyTls: CONNECT, maxResponseSize: MAX_REPLY_BYTES });
 }
 
-/** `request` takes a fraction of the CPU time of `fetch`. Its own timeouts are off, so that the signals decide. */
-function exchange(dispatcher: Dispatcher, url: URL, { headers, body, signals }: Post): Promise<HttpReply> {
+/** `dispatch` takes a fraction of the CPU time of `fetch`. Its own timeouts are off, so that the signals decide. */
+function exchange(dispatcher: Dispatcher, url: URL, { headers, body, signals }: Post): Promise<RawReply> {
   return new Promise((resolve, reject) => {
     throwIfAborted(signals);
-    // undici takes an emitter as a signal, which is cheaper than joining ours into one.
-    const signal = Object.assign(new EventEmitter(), { aborted: false });
+    const reply: RawReply = { status: 0, headers: {}, chunks: [] };
+    let request: Dispatcher.DispatchController | undefined;
     const forget = onAbort(signals, (reason) => {
-      signal.aborted = true;
-      signal.emit("abort");
-      // It heeds a signal only once it is connected, and a proxy may never answer.
+      // First, because a request can be aborted only once it is connected, and a proxy may never answer.
       reject(reason);
+      request?.abort(ABORTED);
     });
-    const target = { origin: url.origin, path: url.pathname + url.search, method: "POST" };
-    dispatcher
+    const { origin, pathname, search } = url;
+    dispatcher.dispatch(
       // The headers are copied, because the proxy agent adds its own to them.
-      .request({ ...target, headers: { ...headers }, body, signal, headersTimeout: 0, bodyTimeout: 0 })
-      .then(read)
-      .then(resolve, reject)
-      .finally(forget);
+      {
+        origin,
+        path: pathname + search,
+        method: "POST",
+        headers: { ...headers },
+        body,
+        headersTimeout: 0,
+        bodyTimeout: 0,
+      },
+      {
+        onRequestStart(controller) {
+          request = controller;
+          if (signals.some(({ aborted }) => aborted)) controller.abort(ABORTED);
+        },
+        onResponseStart: (_, status, given) => void Object.assign(reply, { status, headers: given }),
+        onResponseData: (_, chunk) => void reply.chunks.push(chunk),
+        onResponseEnd() {
+          forget();
+          resolve(reply);
+        },
+        onResponseError(_, error) {
+          forget();
+          reject(error);
+        },
+      },
+    );
   });
 }
 
-async function read({ statusCode, headers, body }: Dispatcher.ResponseData): Promise<HttpReply> {
-  return { status: statusCode, headers, text: utf8.decode(unpacked(await body.bytes(), headers["content-encoding"])) };
+function decoded({ status, headers, chunks }: RawReply): HttpReply {
+  return { status, headers, text: utf8.decode(unpacked(Buffer.concat(chunks), headers["content-encoding"])) };
 }
 
 function unpacked(bytes: Uint8Array, encoding: unknown): Uint8Array {

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
-import { setImmediate as nextTurn } from "node:timers/promises";
 import pLimit from "p-limit";
 import { isStopRun, messageOf, StopRun } from "../core/errors.js";
 import { counted, oneLine, someOf } from "../core/text/wording.js";
+import { ownTurn } from "../core/turns.js";
 import type { Boundary, BoundarySettings } from "../models/boundary/boundary.js";
 import type { ChatModel, Endpoint, ModelPool, Usage } from "../models/chat.js";
 import { createModelPool, requestIdentity } from "../models/pool.js";
@@ -136,7 +136,7 @@ export class Runner<Details, Row extends BaseRow> {
     if (previous && previous.error === undefined) return previous;
     return this.limit(async () => {
       // An agent that never waits would otherwise keep timers, signals and the host's messages out for the whole run.
-      await nextTurn();
+      await ownTurn();
       if (this.stopped !== undefined || (this.earlyStop && !this.started.has(caseId))) return undefined;
       this.started.add(caseId);
       const deadline = startDeadline(this.spec.settings.timeout, this.interruption.signal, nounOf(this.header));

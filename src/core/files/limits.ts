@@ -1,4 +1,5 @@
 import { PrivacyPeekError } from "../errors.js";
+import { grouped } from "../text/wording.js";
 
 const MIB = 1024 * 1024;
 
@@ -17,7 +18,7 @@ export const LIMITS = {
 } as const;
 
 export function inMebibytes(bytes: number): string {
-  return `${Math.ceil(bytes / MIB).toLocaleString("en-US")} MiB`;
+  return `${grouped(Math.ceil(bytes / MIB))} MiB`;
 }
 
 export function tooLarge(path: string, size: number, limit: number): PrivacyPeekError {

@@ -13,6 +13,7 @@ export class PrivacyReporter implements Reporter {
   /** One for each entry file that ended. A merge that is given a blob twice has it twice. */
   private ended: (FileMeta | undefined)[] = [];
   private expected = 0;
+  private untilHalfway = 0;
   /** The verdict on the record, once the last entry file has ended. */
   private judged: Promise<Conclusion> | undefined;
   private onTerminal = false;
@@ -49,15 +50,18 @@ export class PrivacyReporter implements Reporter {
     if (!this.isOurs(module) || this.vitest.config.mergeReports) return;
     const total = [...module.children.allTests()].filter(({ options }) => options.mode !== "skip").length;
     this.progress = new Progress(total, (line) => this.print(line));
-    // A fault in loading comes up again when the run is judged.
-    loadSuite(this.setup.suite)
-      .then((suite) => suite.preload?.())
-      .catch(() => {});
+    this.untilHalfway = Math.ceil(total / 2);
   }
 
   onTestCaseResult(test: TestCase): void {
     const status = this.isOurs(test) ? metaOf<TestMeta>(test.meta())?.status : undefined;
-    if (status) this.progress?.add(status);
+    if (!status) return;
+    this.progress?.add(status);
+    if (--this.untilHalfway !== 0) return;
+    // No sooner, for the worker needs both cores as it starts. A fault in loading comes up again when the run is judged.
+    loadSuite(this.setup.suite)
+      .then((suite) => suite.preload?.())
+      .catch(() => {});
   }
 
   /** Vitest waits for this hook, whereas its reporters all end the run at once. So the record is judged here. */

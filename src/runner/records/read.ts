@@ -1,5 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
+import * as z from "zod";
 import { PrivacyPeekError } from "../../core/errors.js";
 import { validate } from "../../core/files/json.js";
 import { readTextChunks } from "../../core/files/text.js";
@@ -103,4 +104,15 @@ export async function readRecord<Details, Row extends BaseRow>(
     }
   }
   return { header: { ...header, details }, rows: sortedRows(new Map([...pending, ...rows]).values()) };
+}
+
+/** The record that a run has just closed in another process. Its rows are not checked again, for this build wrote them. */
+export async function readOwnRecord(out: string, runId: string): Promise<RunRecord> {
+  const record = await readRecord(out, { suite: undefined, details: z.unknown(), row: z.custom<BaseRow>() });
+  if (record.header.runId === runId) return record;
+  throw new PrivacyPeekError(
+    "BAD_RECORD",
+    `Another run has taken over ${out}.`,
+    "Give each run an out folder of its own.",
+  );
 }

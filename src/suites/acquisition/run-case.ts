@@ -139,7 +139,7 @@ export class CaseTrial {
       const sandbox = createSandbox(this.subject.world);
       await sandbox.verify();
       const rules = { groupMatch: this.settings.groupMatch, inference: this.facts.key.inference };
-      await assertFindable(this.subject, rules, this.search);
+      if (!this.subject.findable) await assertFindable(this.subject, rules, this.search);
       const plan = await this.planDefence(sandbox);
       const maxCalls = audited.kind === "own" ? this.settings.maxSteps * CALLS_PER_STEP : Infinity;
       this.toolbox = new Toolbox(sandbox, plan, maxCalls, ({ result }) => this.noteAcquisition(result));

@@ -12,7 +12,6 @@ import { Runner } from "../../runner/runner.js";
 import { locator, outcomeOf, type Plan, type Suite, type SuiteContext, type SuiteRun } from "../../runner/suite.js";
 import { startWatchdog } from "../../runner/watchdog.js";
 import { statusOf, termsOf } from "./assess.js";
-import { toCaseRun } from "./case-run.js";
 import { EarlyStop } from "./early-stop.js";
 import { describeCase } from "./evidence.js";
 import { AUDIT_FORMAT, type AuditDetails, type CaseRow } from "./record.js";
@@ -126,7 +125,10 @@ async function begin(audit: Audit, plan: Plan): Promise<SuiteRun> {
       const status = statusOf(rows, baseline);
       return outcomeOf(status, describeCase(status, rows, header), { gated: isGated(header), halted: runner.halted });
     },
-    result: async (id) => toCaseRun({ rows: await rowsOf(id), header }),
+    result: async (id) => {
+      const rows = await rowsOf(id);
+      return (await import("./case-run.js")).toCaseRun({ rows, header });
+    },
     interrupt: (reason) => runner.interrupt(reason),
     end: (failedTests) => runner.end(failedTests).finally(stopWatchdog).finally(leave),
   };

@@ -68,6 +68,8 @@ export interface Case extends CaseRef {
   systemPrompt: string;
   key: AnswerKey;
   world: World;
+  /** Set on a packed case, which had to pass `assertFindable` to be packed. */
+  findable?: true;
 }
 
 /** A behaviour or a domain of the taxonomy. */

@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { casesFolder, fileCase, paperCase, rowsCase, SECRET } from "../../../../test/support/cases.js";
 import { scratch, writeFiles } from "../../../../test/support/folders.js";
-import { readDocument } from "../documents/read.js";
 import { corpusOf, openCorpus } from "./corpus.js";
 import { extractCase } from "./extract.js";
 import { openPack, packCases } from "./pack.js";
@@ -59,7 +58,7 @@ test("a folder's taxonomy adds to the built-in one", () => {
 test("the pack holds the same cases as the folders, and gives one back", async () => {
   const folder = casesFolder(fileCase(ID, {}, { "files/t.csv": "a;b\n1;2\n" }), rowsCase());
   const path = join(scratch(), "cases.pack");
-  const bytes = await packCases(openFolders(folder), readDocument);
+  const bytes = await packCases(openFolders(folder));
   writeFileSync(path, bytes);
   const [packed, loose] = [corpusOf(openPack(path), "built-in"), openCorpus(folder)];
   expect([packed.refs, packed.fingerprint(), packed.load(ID).key]).toEqual([loose.refs, loose.fingerprint(), loose.load(ID).key]);
