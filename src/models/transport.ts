@@ -25,11 +25,15 @@ export function transportTo({ baseUrl, apiKey }: Endpoint, connections: Connecti
   };
   const prefix = base.origin + base.pathname.replace(/\/$/, "");
 
+  const urls = new Map<string, URL>();
+
   return async (path, body, { signals, timeout }) => {
     const timer = timeout ? AbortSignal.timeout(Math.min(timeout, LONGEST_TIMER)) : undefined;
     const post = { headers, body: JSON.stringify(body), signals: timer ? [...signals, timer] : signals };
+    const url = urls.get(path) ?? new URL(prefix + path + base.search);
+    urls.set(path, url);
     try {
-      return await connections.post(new URL(prefix + path + base.search), post);
+      return await connections.post(url, post);
     } catch (error) {
       throw timer?.aborted ? failure("NO_REPLY", `no reply in ${Number(timeout) / 1000} s`) : error;
     }

@@ -85,6 +85,8 @@ function fits(spelling: string, text: string, { start, end }: Span): boolean {
 
 /** More punctuation than this between two words parts them. */
 const WIDEST_GAP = 12;
+/** No phrase is found across this. It is ASCII, which is far quicker to fold and scan, and no value is made of it. */
+export const PHRASE_BREAK = "\x7f".repeat(WIDEST_GAP + 1);
 
 /** The hash of a prefix with one more character. It is never 0, and small enough to be a cheap key of a map. */
 function extend(hash: number, code: number): number {

@@ -19,13 +19,16 @@ import {
   type RunRecord,
 } from "./record.js";
 
+/** Each read waits for another thread, so the rows are read in large pieces. */
+const BULK_BYTES = 1024 * 1024;
+
 function corrupt(where: string, cause: string): PrivacyPeekError {
   const fix = "The file was left as it is. Restore it, move it away, or choose another out folder.";
   return new PrivacyPeekError("BAD_RECORD", `${where} ${cause}.`, fix);
 }
 
 /** Each line's JSON. Only a last line with no line end may be broken: a kill leaves that, and it is dropped. */
-async function* jsonLines(path: string): AsyncGenerator<{ value: unknown; where: string }> {
+async function* jsonLines(path: string, bytesAtOnce?: number): AsyncGenerator<{ value: unknown; where: string }> {
   let [rest, number] = ["", 0];
   const parse = (line: string): { value: unknown; where: string } => {
     const where = `${path}, line ${number},`;
@@ -35,7 +38,7 @@ async function* jsonLines(path: string): AsyncGenerator<{ value: unknown; where:
       throw corrupt(where, "is not JSON, so the record is corrupt");
     }
   };
-  for await (const chunk of readTextChunks(path, { mayBeTorn: true })) {
+  for await (const chunk of readTextChunks(path, { mayBeTorn: true, bytesAtOnce })) {
     const lines = chunk.split("\n");
     lines[0] = rest + lines[0];
     rest = lines.pop() ?? "";
@@ -87,7 +90,7 @@ export async function readRecord<Details, Row extends BaseRow>(
   const details = validate(header.details, format.details, `${path}, line 1, details`);
 
   const rows = new Map<string, Row>();
-  const lines = jsonLines(path);
+  const lines = jsonLines(path, BULK_BYTES);
   await lines.next();
   for await (const { value, where } of lines) {
     const row = validate(value, format.row, where.slice(0, -1));

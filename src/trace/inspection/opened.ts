@@ -3,10 +3,11 @@ import type { Span } from "../../detection/detector.js";
 import { createFinder, type Finder } from "../../detection/matching/find.js";
 import { Encoded, mapChildren, Unread, type Value, visitValue } from "../../detection/values/index.js";
 import { undisguised, undisguisedWhole } from "../../detection/matching/disguised.js";
+import { PHRASE_BREAK } from "../../detection/matching/phrases.js";
 import { readRecent } from "../reading/recent.js";
 
-/** A letter, so that no phrase or number is found across two values. */
-const BETWEEN = "\n\u01c2\n";
+/** So that no phrase or number is found across two values. */
+const BETWEEN = `\n${PHRASE_BREAK}\n`;
 
 /** Several checks read the same return, one after another. */
 export const opened = readRecent;
@@ -23,7 +24,12 @@ function valuesIn(value: Value): string {
     key: (key) => void texts.add(key),
     leaf: (leaf) => void (leaf !== null && leaf !== undefined && texts.add(String(leaf))),
   });
-  return [...texts].flatMap((text) => [text, ...undisguisedTexts(text)]).join(BETWEEN);
+  const all: string[] = [];
+  for (const text of texts) {
+    all.push(text);
+    for (const reading of undisguised(text)) all.push(reading.text);
+  }
+  return all.join(BETWEEN);
 }
 
 /** The smallest encoded part that holds a value and can be seen in the text. */
