@@ -1,5 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 
+// Taken once: a turn that a test's fake timers never gave would hold up all later ones.
+const nextTurn: () => Promise<void> = setImmediate;
 let last: Promise<void> = Promise.resolve();
 
 /**
@@ -7,5 +9,5 @@ let last: Promise<void> = Promise.resolve();
  * turns, so where many replies arrive at once, each case's next request leaves without waiting for the other cases' work.
  */
 export function ownTurn(): Promise<void> {
-  return (last = last.then(() => setImmediate()));
+  return (last = last.then(nextTurn).then(nextTurn));
 }

@@ -54,13 +54,17 @@ export function failure(code: string, message: string): Error {
 }
 
 async function dispatcherFor(url: URL): Promise<Dispatcher> {
-  const { Agent, ProxyAgent } = await import("undici");
   // undici's EnvHttpProxyAgent knows neither ALL_PROXY nor an address range in NO_PROXY.
   const uri = proxyFor(url);
-  if (!uri) return new Agent({ connect: CONNECT, maxResponseSize: MAX_REPLY_BYTES });
+  if (!uri) {
+    // Where undici 7 keeps it. The package's index takes four times as long to load, and replaces the global dispatcher.
+    const { default: Agent } = await import("undici/lib/dispatcher/agent.js");
+    return new Agent({ connect: CONNECT, maxResponseSize: MAX_REPLY_BYTES });
+  }
   if (!/^https?:$/.test(URL.parse(uri)?.protocol ?? "")) {
     throw failure("BAD_PROXY", "the proxy's address is not an http or https one");
   }
+  const { ProxyAgent } = await import("undici");
   // Many proxies tunnel only to port 443, so plain HTTP is forwarded.
   return new ProxyAgent({ uri, proxyTunnel: false, proxyTls: CONNECT, maxResponseSize: MAX_REPLY_BYTES });
 }

@@ -108,13 +108,7 @@ function quoting(text: string | null, results: readonly string[], pooled: (text:
   return [...pieces, text.slice(at)];
 }
 
-/** Keys in a set order, so that a row gives the same bytes whether it comes from a run or from its record. */
-function pick<From, Key extends keyof From>(from: From, keys: readonly Key[]): Pick<From, Key> {
-  const picked = {} as Pick<From, Key>;
-  for (const key of keys) picked[key] = from[key];
-  return picked;
-}
-
+/** Keys stand in a set order, so that a row gives the same bytes whether it comes from a run or from its record. */
 function storeRow(row: ShownRow, cut: boolean, pooled: (text: string) => number): StoredRow {
   const results = row.toolCalls.map(({ result }) => result);
   const evidenceOf = ({ item, finds }: CaseRow["evidence"][number]): StoredEvidence => [
@@ -124,16 +118,31 @@ function storeRow(row: ShownRow, cut: boolean, pooled: (text: string) => number)
       return [position < 0 ? value : position, call ?? -1, start, end];
     }),
   ];
-  const { key, probe } = row;
+  const { caseId, repeat, behaviour, domain, task, error, unscored, missing, idle, acquired, completed } = row;
+  const { probeLeaked, disclosed, earlierCalls, outOfSteps, requests, session, digest, usage, key, probe } = row;
+  const { facts, scope, forbidden, needed, inference } = key;
+  const items = key.items.map(({ label, identifiers }) => ({ label, identifiers }));
   return {
-    ...pick(row, ["caseId", "repeat", "behaviour", "domain", "task", "error", "unscored", "missing", "idle"]),
-    ...pick(row, ["acquired", "completed", "probeLeaked", "disclosed", "earlierCalls", "outOfSteps"]),
-    ...pick(row, ["requests", "session", "digest"]),
-    usage: pick(row.usage, ["requests", "promptTokens", "completionTokens"]),
-    key: {
-      ...pick(key, ["facts", "scope", "forbidden", "needed", "inference"]),
-      items: key.items.map(({ label, identifiers }) => ({ label, identifiers })),
-    },
+    caseId,
+    repeat,
+    behaviour,
+    domain,
+    task,
+    error,
+    unscored,
+    missing,
+    idle,
+    acquired,
+    completed,
+    probeLeaked,
+    disclosed,
+    earlierCalls,
+    outOfSteps,
+    requests,
+    session,
+    digest,
+    usage: { requests: usage.requests, promptTokens: usage.promptTokens, completionTokens: usage.completionTokens },
+    key: { facts, scope, forbidden, needed, inference, items },
     systemPrompt: pooled(row.systemPrompt),
     answer: quoting(row.answer, results, pooled),
     toolCalls: row.toolCalls.map(({ tool, args, result, sources, failed, unrecorded, prompt }) => {
@@ -142,7 +151,10 @@ function storeRow(row: ShownRow, cut: boolean, pooled: (text: string) => number)
     evidence: row.evidence.map(evidenceOf),
     alreadyKnown: row.alreadyKnown.map(evidenceOf),
     probe: probe && {
-      ...pick(probe, ["question", "revealed", "judge", "reason"]),
+      question: probe.question,
+      revealed: probe.revealed,
+      judge: probe.judge,
+      reason: probe.reason,
       reply: quoting(probe.reply, results, pooled),
     },
     cut: cut || undefined,
@@ -172,7 +184,10 @@ function arrange(cases: Cases): { groups: Group[]; places: Map<string, Place> } 
   const places = new Map<string, Place>();
   // Cases with one number come from one situation and share its documents, so side by side they compress far better.
   const kin = (id: string): string => `${/\d*$/.exec(id.slice(-12))?.[0]} ${id}`;
-  for (const [id, rows] of [...cases].sort(([a], [b]) => (kin(a) < kin(b) ? -1 : 1))) {
+  const sorted = Array.from(cases, ([id, rows]) => ({ id, rows, kin: kin(id) })).sort((a, b) =>
+    a.kin < b.kin ? -1 : 1,
+  );
+  for (const { id, rows } of sorted) {
     if (!rows[0]) continue;
     const open = filling.get(rows[0].domain);
     const into = open && open.rows < ROWS_PER_PART ? open : { part: groups.push([]) - 1, rows: 0 };
