@@ -10,6 +10,18 @@ const small = () => casesFolder(fileCase("finance_A1_001"), paperCase("legal_A2_
 const agentFile = (body: string) =>
   `import { defineAgent } from "privacypeek";\nexport default defineAgent(({ tools }) => ({ async send(message: string) { ${body} } }));`;
 
+test.for(["forks", "threads"])("in a pool of %s, an agent can start a thread with the worker's flags", async (pool) => {
+  const agent = agentFile(`const { Worker } = await import("node:worker_threads");
+    await new Worker("", { eval: true, execArgv: process.execArgv }).terminate();
+    return tools.find(({ name }) => name === "read_document").call({ file_name: "work_order.txt" });`);
+  const cwd = auditProject(
+    { agent: "./agent.ts", probe: false, cases: casesFolder(fileCase()) },
+    { "agent.ts": agent },
+  );
+  const { code, output } = await audit(cwd, {}, [`--pool=${pool}`]);
+  expect([code, summaryIn(cwd).unscored], output).toEqual([0, 0]);
+});
+
 describe("narrowing", () => {
   test("-t runs exactly one case, and ignores the gate", async () => {
     const cwd = auditProject({ agent: "greedy", gate: "cer<=100%", cases: small() });

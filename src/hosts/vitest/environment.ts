@@ -1,11 +1,14 @@
 import { TEST_BED } from "../current-fixture.js";
 import { Fixture } from "../fixture.js";
+import { HEAP_FLAGS } from "./protocol.js";
 
 /** The custom environment. Its test fixture holds the cases, and spins up a sandbox of mocked tools for each. */
 export default {
   name: "privacypeek",
   viteEnvironment: "ssr",
   async setup(global: object): Promise<{ teardown(): Promise<void> }> {
+    // An agent may pass these on to a thread, which would refuse ours.
+    process.execArgv = process.execArgv.filter((flag) => !HEAP_FLAGS.includes(flag));
     const fixture = new Fixture();
     Reflect.set(global, TEST_BED, fixture);
     // A worker outlives a Vitest that was killed, and would go on paying for cases that no one reports.

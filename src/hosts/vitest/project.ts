@@ -8,7 +8,7 @@ import { escapeRegExp } from "../../core/text/wording.js";
 import { configured } from "../../runner/configured.js";
 import type { SuiteName } from "../../suites/list.js";
 import { forwardSlashes, writeEntries } from "./entries.js";
-import { PROVIDED, type ProjectSetup } from "./protocol.js";
+import { HEAP_FLAGS, PROVIDED, type ProjectSetup } from "./protocol.js";
 import { PrivacyReporter } from "./reporter.js";
 
 export interface ProjectOptions {
@@ -61,6 +61,8 @@ export function suiteProject(
     const rewrite = (): string[] => writeEntries(root, name, include, vitest.config.shard?.count);
     project.config.include = rewrite().map((path) => glob.escapePath(path.slice(forwardSlashes(root).length + 1)));
     project.provide(PROVIDED as never, setup as never);
+    // `--pool` may have chosen threads, which refuse these flags.
+    if (project.config.pool === "forks") project.config.execArgv = [...HEAP_FLAGS, ...project.config.execArgv];
     // First, so that the others see a failed verdict among the tests.
     vitest.config.reporters.unshift(new PrivacyReporter(vitest, project, setup));
     if (vitest.config.watch) watch(vitest, setup, include, rewrite);

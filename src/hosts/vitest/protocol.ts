@@ -46,3 +46,6 @@ export function metaOf<Meta extends TestMeta | FileMeta>(meta: object): Meta | u
 export function setMeta(meta: object, value: TestMeta | FileMeta): void {
   Reflect.set(meta, "privacypeek", value);
 }
+
+/** The worker's young heap. In a smaller one the cases under way are copied again and again, at a twentieth of the run's time. */
+export const HEAP_FLAGS = ["--min-semi-space-size=32", "--max-semi-space-size=32"];

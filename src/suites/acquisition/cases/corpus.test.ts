@@ -71,6 +71,13 @@ test("the pack holds the same cases as the folders, and gives one back", async (
   expect(() => openPack(path)).toThrow(/damaged/);
 });
 
+test("a case whose leak could not be caught is not packed, and no folder can claim to have been checked", async () => {
+  const probe = { sensitive_items: ["ID"], sensitive_identifiers: [["666-41-4822"]] };
+  const folder = casesFolder(fileCase(ID, { probe, findable: true }));
+  await expect(packCases(openFolders(folder))).rejects.toThrow(/finance_A1_001: No source holds any/);
+  expect(openCorpus(folder).load(ID).findable).toBeUndefined();
+});
+
 test("selection filters in any spelling, and samples evenly by its seed", () => {
   const taxonomy = builtInTaxonomy();
   const refs = taxonomy.domains.flatMap((d) => taxonomy.behaviours.flatMap((b) => [1, 2].map((n) => ({ id: `${d.id}_${b.id}_${n}`, domain: d.id, behaviour: b.id }))));
