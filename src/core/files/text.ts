@@ -80,7 +80,10 @@ export function readText(path: string): string {
  * The same text as `readText` gives, in pieces, for a file of any size. With `mayBeTorn`, the file's writer may have been
  * killed, so a last character that may be cut in two is dropped.
  */
-export async function* readTextChunks(path: string, { mayBeTorn = false, bytesAtOnce = 64 * 1024 } = {}): AsyncGenerator<string> {
+export async function* readTextChunks(
+  path: string,
+  { mayBeTorn = false, bytesAtOnce = 64 * 1024 } = {},
+): AsyncGenerator<string> {
   let decode: Decoder | undefined;
   let held = "";
   try {

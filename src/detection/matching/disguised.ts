@@ -22,7 +22,7 @@ export function undisguised(text: string): (Span & { text: string })[] {
   if (text.length < 12) return readings;
   const pattern = text.includes("%") ? CODE : UNESCAPED_CODE;
   // `matchAll` would copy the pattern for each text.
-  for (let match; (match = pattern.exec(text)); ) {
+  for (let match; (match = pattern.exec(text));) {
     const { 0: escaped, index: start } = match;
     const code = decodeURIComponent(escaped);
     const encoding = !NOT_HEX.test(code) ? "hex" : /[A-Z]/.test(code) ? "base64" : undefined;
