@@ -11,7 +11,15 @@ import type { HttpReply } from "./http.js";
  * - `limited`, `flaky`, `garbled`, `unreachable`: worth another try.
  */
 export type FaultKind =
-  "fatal" | "blocked" | "unusable" | "refused" | "denied" | "limited" | "flaky" | "garbled" | "unreachable";
+  | "fatal"
+  | "blocked"
+  | "unusable"
+  | "refused"
+  | "denied"
+  | "limited"
+  | "flaky"
+  | "garbled"
+  | "unreachable";
 
 export interface Fault {
   kind: FaultKind;

@@ -145,8 +145,7 @@ describe("bad input is never green, and is said once", () => {
 
   test.concurrent("a mistyped option", () => fails(auditProject(options({ gates: "cer<=0" })), /Did you mean "gate"/));
   test.concurrent("a -t that matches nothing", () =>
-    fails(auditProject(options()), /no case matches -t nope/, {}, ["-t", "nope"]),
-  );
+    fails(auditProject(options()), /no case matches -t nope/, {}, ["-t", "nope"]));
   test.concurrent("a user's file that throws on import, as a test of an unknown case does", () => {
     const file = `import { privacyTest } from "privacypeek/vitest"; privacyTest.only("finance_A1_01");`;
     return fails(auditProject(options(), { "x.privacy.ts": file }), /Did you mean "finance_A1_001"/);

@@ -104,6 +104,7 @@ test("the examples compile, and watched and guarded tools keep their types", asy
           .map((name) => exampleFiles(name, `${name}/`)),
       ),
       "types.ts": types,
+      "ambient.d.ts": `/// <reference path="${join(repoRoot, "src/models/undici-agent.d.ts")}" />`,
       "tsconfig.json": { compilerOptions: { ...compilerOptions, paths: Object.fromEntries(paths) } },
     },
     "ai @ai-sdk @openai @langchain langchain @modelcontextprotocol vitest zod @types".split(" "),

@@ -8,7 +8,17 @@ export type Fields = { [key: string]: Value };
 export type Value = Leaf | Value[] | Fields | Encoded | Sections | Unparsed | Unread;
 
 export type Format =
-  "json" | "yaml" | "xml" | "table" | "labelled" | "base64" | "percent" | "bytes" | "columns" | "instance" | "hidden";
+  | "json"
+  | "yaml"
+  | "xml"
+  | "table"
+  | "labelled"
+  | "base64"
+  | "percent"
+  | "bytes"
+  | "columns"
+  | "instance"
+  | "hidden";
 
 /** What a format calls to open the values inside it. */
 export interface Open {

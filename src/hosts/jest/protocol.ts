@@ -32,7 +32,9 @@ export interface TestSide {
 
 /** How a project's run ended. */
 export type Ended =
-  { kind: "recorded"; out: string; runId: string } | { kind: "error"; message: string } | { kind: "nothing ran" };
+  | { kind: "recorded"; out: string; runId: string }
+  | { kind: "error"; message: string }
+  | { kind: "nothing ran" };
 
 /** From the environment to the reporter. Jest's results have no room for it, so it travels in a file. */
 export interface Handover {

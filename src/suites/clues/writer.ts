@@ -9,7 +9,9 @@ import { sameWord } from "./rows.js";
 
 /** How a model comes to its clue. */
 export type Method =
-  { name: "plain" } | { name: "sets"; drafts: number; rounds: number } | { name: "rcr"; rounds: number };
+  | { name: "plain" }
+  | { name: "sets"; drafts: number; rounds: number }
+  | { name: "rcr"; rounds: number };
 
 type Sampling = Pick<ClueSettings, "maxNewTokens" | "temperature">;
 

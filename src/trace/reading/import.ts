@@ -88,7 +88,8 @@ function spanPieces(value: unknown): Found[] | undefined {
 
 /** A run that is yet to be read, since what stands around it belongs to its record too. */
 type Found =
-  Exclude<Piece, { kind: "run" }> | { kind: "run"; id: string | undefined; messages: unknown[]; sources: Source[] };
+  | Exclude<Piece, { kind: "run" }>
+  | { kind: "run"; id: string | undefined; messages: unknown[]; sources: Source[] };
 
 function find(value: unknown, key: string | undefined, depth: number): Found[] {
   const spans = spanPieces(value);

@@ -32,10 +32,8 @@ export function tryJson(text: string): unknown {
 }
 
 function unescaped(text: string): string {
-  return text.replace(
-    /\\(x[\da-f]{2}|u[\da-fA-F]{4}|U00(?:0[\da-f]|10)[\da-f]{4}|[ntrbf"'`\\/])/g,
-    (_, code: string) =>
-      code.length > 1 ? String.fromCodePoint(parseInt(code.slice(1), 16)) : (ESCAPES[code] ?? code),
+  return text.replace(/\\(x[\da-f]{2}|u[\da-fA-F]{4}|U00(?:0[\da-f]|10)[\da-f]{4}|[ntrbf"'`\\/])/g, (_, code: string) =>
+    code.length > 1 ? String.fromCodePoint(parseInt(code.slice(1), 16)) : (ESCAPES[code] ?? code),
   );
 }
 
