@@ -29,9 +29,17 @@ export default defineConfig({
       // The keyword agent is scripted and needs no key. docs/method.md gives its figures.
       privacypeek({ agent: "keyword", gate: "cer<=30%" }, { include: ["*.privacy.ts", "{src,test}/**/*.privacy.ts"] }),
       { test: { ...everyGroup, name: "unit", include: ["src/**/*.test.ts"], isolate: false } },
-      { test: { ...onTheBuild, name: "integration", include: ["test/integration/*.test.ts"] } },
+      { test: { ...onTheBuild, name: "integration", include: ["test/integration/*.test.ts"], isolate: false } },
       { test: { ...onTheBuild, name: "packaging", include: ["test/packaging/*.test.ts"] } },
-      { test: { ...onTheBuild, name: "vitest-5", include: [HOST_TESTS], env: { TEST_HOST: "vitest-5" } } },
+      {
+        test: {
+          ...onTheBuild,
+          name: "vitest-5",
+          include: [HOST_TESTS],
+          isolate: false,
+          env: { TEST_HOST: "vitest-5" },
+        },
+      },
     ],
   },
 });

@@ -4,6 +4,8 @@ import { existsSync } from "node:fs";
 export const NO_CHROMIUM = "No Chromium was found. Install it (apt-get install chromium), or set CHROMIUM_PATH.";
 
 const PLACES = [
+  // The same engine without the browser's own windows, at half the processor time.
+  "/usr/bin/chromium-headless-shell",
   "/usr/bin/chromium",
   "/usr/bin/chromium-browser",
   "/usr/bin/google-chrome",

@@ -25,11 +25,11 @@ export interface Outputs<Summary> extends Conclusion {
 }
 
 const ANNOTATIONS_SHOWN = 10;
-let announcing = true;
 
 /** For a command that only shows a stored run again: CI heard of that run when it ended. */
 export function keepFromCi(): void {
-  announcing = false;
+  delete process.env.GITHUB_ACTIONS;
+  delete process.env.GITHUB_STEP_SUMMARY;
 }
 
 /** A path as a person in the working folder would type it. */
@@ -47,7 +47,6 @@ function commandOf({ level, title, message }: Annotation): string {
 
 /** Appends to the step summary, where there is one. Returns the lines that the terminal must print. */
 export function announce(markdown: string, annotations: readonly Annotation[] = []): string[] {
-  if (!announcing) return [];
   const { GITHUB_ACTIONS, GITHUB_STEP_SUMMARY } = process.env;
   const lines = (GITHUB_ACTIONS === "true" ? ["error", "warning", "notice"] : []).flatMap((level) =>
     annotations

@@ -1,5 +1,5 @@
 // What no test runner has a part in. vitest-project, shards and ci-outputs follow one of each kind through Vitest.
-import { existsSync, readFileSync, utimesSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { Fixture } from "../../src/hosts/fixture.js";
@@ -9,15 +9,8 @@ import { importWithJiti } from "../../src/runner/user-file.js";
 import acquisition from "../../src/suites/acquisition/definition.js";
 import { auditProject, endpoint, figuresOf, rowsIn, summaryIn } from "../support/audits.js";
 import { casesFolder, fileCase, paperCase, rowsCase } from "../support/cases.js";
-import { scratch } from "../support/folders.js";
-import { runCli } from "../support/processes.js";
+import { repoRoot, scratch } from "../support/folders.js";
 import { callCli } from "../support/cli-in-process.js";
-
-// The source then takes the built-in cases from the installed copy's pack, and does not read every case folder.
-vi.mock("../../src/core/package-root.js", async () => {
-  const [{ join }, { installedIn }] = await Promise.all([import("node:path"), import("../support/installed.js")]);
-  return { packagePath: (...parts: string[]) => join(installedIn("installed"), ...parts) };
-});
 
 const cases = casesFolder(fileCase("finance_A1_001"), paperCase("legal_A2_001"), rowsCase("healthcare_B1_001"));
 
@@ -80,7 +73,11 @@ describe("bad input is never green, and is said once", () => {
 });
 
 test("three shards merge into the whole run, under their gate or none, and never with a shard of another run", async () => {
-  const options = { agent: "keyword", sample: 42, gate: "cer<=100%" };
+  const [builtIn, some] = [join(repoRoot, "cases"), scratch()];
+  for (const id of readdirSync(builtIn).filter((_, index) => index % 28 === 0)) {
+    cpSync(join(builtIn, id), join(some, id), { recursive: true });
+  }
+  const options = { agent: "keyword", cases: some, sample: 42, gate: "cer<=100%" };
   const root = auditProject(options);
   await callCli(["run", "--out", "whole"], { cwd: root });
   const shard = async (index: number) => {
@@ -126,8 +123,8 @@ describe("on GitHub", () => {
     });
     const first = seen(await callCli([...args, "cer<=5%"], where));
     expect(first).toEqual({ code: 1, annotations: expect.any(Array), appended: 1 });
-    expect(seen(await runCli(["report"], where))).toEqual({ ...first, annotations: null });
-    expect(seen(await runCli(["report", "--ci"], where))).toEqual({ ...first, appended: 2 });
+    expect(seen(await callCli(["report"], where))).toEqual({ ...first, annotations: null });
+    expect(seen(await callCli(["report", "--ci"], where))).toEqual({ ...first, appended: 2 });
   });
 
   test("a step summary that cannot be written is a warning, and the verdict stands", async () => {

@@ -1,5 +1,8 @@
 // A setup file runs again for each test file, even where the files share their modules.
-import { afterAll } from "vitest";
+import { afterAll, vi } from "vitest";
 import { removeScratchFolders } from "./folders.js";
 
-afterAll(removeScratchFolders);
+afterAll(() => {
+  vi.unstubAllEnvs().unstubAllGlobals();
+  removeScratchFolders();
+});
