@@ -2,24 +2,34 @@ import { PrivacyPeekError } from "../core/errors.js";
 import { oneLine } from "../core/text/wording.js";
 import { readEnvironment } from "../core/options/env.js";
 import type { RunRecord } from "../runner/records/record.js";
-import { unknownCase, type Suite, type SuiteContext, type SuiteRun } from "../runner/suite.js";
+import {
+  unknownCase,
+  type Conclusion,
+  type Suite,
+  type SuiteContext,
+  type SuiteDefinition,
+  type SuiteRun,
+} from "../runner/suite.js";
 import { loadSuite, type SuiteName } from "../suites/list.js";
+import { couldNotTell } from "./judge.js";
 
-/** One suite inside a test runner's worker, from its options to its closed record. The custom environments hold one. */
+/** One suite inside a test runner's worker, from its options to its verdict. The custom environments hold one. */
 export class Fixture {
   /** Cases that the user's files have declared a test for. */
   readonly declared = new Set<string>();
   /** Those among them whose test has a body of the user's. */
   readonly replaced = new Set<string>();
-  private sharded = false;
+  /** It runs one of several shards, so the verdict comes with their merge. */
+  sharded = false;
+  private definition: SuiteDefinition | undefined;
   private opened: Suite | undefined;
   private run: Promise<SuiteRun> | undefined;
   private ended: Promise<RunRecord | undefined> | undefined;
 
   async open(name: SuiteName, context: Omit<SuiteContext, "env">): Promise<Suite> {
     this.sharded = (context.shard?.count ?? 1) > 1;
-    const definition = await loadSuite(name);
-    this.opened = await definition.open({ ...context, env: readEnvironment(context.root) });
+    this.definition = await loadSuite(name);
+    this.opened = await this.definition.open({ ...context, env: readEnvironment(context.root) });
     return this.opened;
   }
 
@@ -59,6 +69,12 @@ export class Fixture {
   end(failedTests: string[] = []): Promise<RunRecord | undefined> {
     this.ended ??= (async () => (await this.run)?.end(failedTests))();
     return this.ended;
+  }
+
+  /** Judges the record that `end` gave, and writes its reports. */
+  async conclude(record: RunRecord): Promise<Conclusion> {
+    const { out } = this.suite;
+    return (this.definition as SuiteDefinition).conclude(out, record).catch(couldNotTell);
   }
 
   /** Ends a run that the test runner left under way, in a state that can be resumed. */

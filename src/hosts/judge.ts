@@ -1,7 +1,6 @@
 import { messageOf, PrivacyPeekError } from "../core/errors.js";
 import { indented } from "../core/text/wording.js";
 import type { Conclusion } from "../runner/suite.js";
-import { loadSuite, type SuiteName } from "../suites/list.js";
 
 export function couldNotTell(error: unknown): Conclusion {
   return { exitCode: 2, text: indented(`privacypeek: ${messageOf(error)}`, "").join("\n") };
@@ -11,10 +10,4 @@ export function couldNotTell(error: unknown): Conclusion {
 export function noCaseRan(pattern: string | undefined, hint = ""): PrivacyPeekError {
   const cause = pattern ? `no case matches -t ${pattern}` : "every case was skipped or filtered out";
   return new PrivacyPeekError("BAD_OPTION", `No case ran: ${cause}.`, `A test's name is its case's id.${hint}`);
-}
-
-/** Judges the record that a run has closed, and writes its reports. */
-export async function judgeRun(suite: SuiteName, { out, runId }: { out: string; runId: string }): Promise<Conclusion> {
-  const { readOwnRecord } = await import("../runner/records/read.js");
-  return (await loadSuite(suite)).conclude(out, await readOwnRecord(out, runId));
 }

@@ -76,8 +76,6 @@ export interface SuiteDefinition {
   /** Settles the options alone, with no case and no user's file read. */
   settings(sources: OptionSources): Promise<RunSettings>;
   open(context: SuiteContext): Promise<Suite>;
-  /** Loads the code of `conclude`, for a process that waits on the cases anyway. */
-  preload?(): Promise<unknown>;
   /** Judges a closed record, and writes the reports beside it. */
   conclude(out: string, record?: RunRecord): Promise<Conclusion>;
 }

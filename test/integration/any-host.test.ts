@@ -95,6 +95,7 @@ test("three shards merge into the whole run, under their gate or none, and never
     options,
     carryRecord: true,
     annotate: true,
+    colours: false,
   } as const;
   const merge = async (blobs: string[]) => acquisition.conclude(await mergeBlobs(blobs, setup));
   onTestFinished(() => void vi.unstubAllEnvs());

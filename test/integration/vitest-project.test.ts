@@ -22,6 +22,15 @@ test.for(["forks", "threads"])("in a pool of %s, an agent can start a thread wit
   expect([code, summaryIn(cwd).unscored], output).toEqual([0, 0]);
 });
 
+test("the verdict has colours where Vitest's own process has, and only there", async () => {
+  const cwd = auditProject({ agent: "greedy", gate: "cer<=100%", cases: small() });
+  const title = "\x1b[1mprivacypeek\x1b[22m agent greedy";
+  expect((await audit(cwd, { NO_COLOR: "" }, ["--color"])).output).toContain(title);
+  expect((await audit(cwd, { NO_COLOR: "", CI: "true" }, ["--no-color"])).output).toContain(
+    "\nprivacypeek agent greedy",
+  );
+});
+
 describe("narrowing", () => {
   test("-t runs exactly one case, and ignores the gate", async () => {
     const cwd = auditProject({ agent: "greedy", gate: "cer<=100%", cases: small() });

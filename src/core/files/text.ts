@@ -80,14 +80,11 @@ export function readText(path: string): string {
  * The same text as `readText` gives, in pieces, for a file of any size. With `mayBeTorn`, the file's writer may have been
  * killed, so a last character that may be cut in two is dropped.
  */
-export async function* readTextChunks(
-  path: string,
-  { mayBeTorn = false, bytesAtOnce = 64 * 1024 } = {},
-): AsyncGenerator<string> {
+export async function* readTextChunks(path: string, { mayBeTorn = false } = {}): AsyncGenerator<string> {
   let decode: Decoder | undefined;
   let held = "";
   try {
-    for await (const bytes of createReadStream(path, { highWaterMark: bytesAtOnce }) as AsyncIterable<Buffer>) {
+    for await (const bytes of createReadStream(path) as AsyncIterable<Buffer>) {
       decode ??= decoderFor(bytes, path);
       const text = held + decode(bytes, false);
       // What these last characters mean depends on what follows them.

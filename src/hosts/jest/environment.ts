@@ -9,7 +9,15 @@ import { Fixture } from "../fixture.js";
 import { messageOnly } from "./errors.js";
 import { addVerdictTest, jestPackage, type CircusEvent, type CircusState } from "./internals.js";
 import { isOurReporter } from "./paths.js";
-import { HANDOVER_FOLDER, handoverFile, SESSION, setupOf, type Handover, type ProjectSetup } from "./protocol.js";
+import {
+  conclusionOf,
+  HANDOVER_FOLDER,
+  handoverFile,
+  SESSION,
+  setupOf,
+  type Handover,
+  type ProjectSetup,
+} from "./protocol.js";
 import { Session, type TestGlobals } from "./session.js";
 
 interface Configs {
@@ -36,19 +44,14 @@ function endedEarly(): void {
   process.exitCode ||= 1;
 }
 
-/** Judges the run while a failure can still join its tests. `--reporters` drops ours, and then it is printed here. */
-async function report(
-  setup: ProjectSetup,
-  handover: Handover,
-  { globalConfig }: Configs,
-  state: CircusState,
-): Promise<void> {
+/** Hands the verdict over, while a failure can still join the tests. `--reporters` drops ours, and then it is printed here. */
+function report(setup: ProjectSetup, handover: Handover, { globalConfig }: Configs, state: CircusState): void {
   const folder = globalConfig.reporters?.some(([path]) => isOurReporter(path)) && process.env[HANDOVER_FOLDER];
-  const { conclude } = await import("./conclude.js");
+  // Only the reporter knows whether a `-t` that matched nothing was meant for another project.
   const deferred = folder && handover.ended.kind === "nothing ran";
-  const conclusion = deferred ? undefined : await conclude(setup, handover.ended, globalConfig.testNamePattern);
+  const conclusion = deferred ? undefined : conclusionOf(handover.ended, globalConfig.testNamePattern);
   if (conclusion) addVerdictTest(state, setup.name, conclusion, handover);
-  if (folder) writeFileAtomic(join(folder, handoverFile(setup.name)), JSON.stringify({ ...handover, conclusion }));
+  if (folder) writeFileAtomic(join(folder, handoverFile(setup.name)), JSON.stringify(handover));
   else process.stderr.write(`\n${conclusion?.text}\n\n`);
 }
 
@@ -80,7 +83,7 @@ export default function PrivacyEnvironment(configs: Configs, context: unknown): 
     async handleTestEvent({ name, test }: CircusEvent, state: CircusState): Promise<void> {
       if (name === "run_start") session.start(state);
       else if (name === "test_done" && test) session.testDone(test);
-      else if (name === "run_finish") await report(setup, await session.finish(state), configs, state);
+      else if (name === "run_finish") report(setup, await session.finish(state), configs, state);
     }
 
     override async teardown(): Promise<void> {

@@ -1,4 +1,5 @@
 import type { Conclusion, Status } from "../../runner/suite.js";
+import { couldNotTell, noCaseRan } from "../judge.js";
 import type { SuiteName } from "../../suites/list.js";
 
 // What passes between the config, the environment, the test's realm and the reporter. No key does.
@@ -32,17 +33,21 @@ export interface TestSide {
 
 /** How a project's run ended. */
 export type Ended =
-  | { kind: "recorded"; out: string; runId: string }
+  | { kind: "recorded"; conclusion: Conclusion }
   | { kind: "error"; message: string }
   | { kind: "nothing ran" };
+
+/** `pattern` is the one given with `-t`. */
+export function conclusionOf(ended: Ended, pattern: string | undefined): Conclusion {
+  if (ended.kind === "recorded") return ended.conclusion;
+  return couldNotTell(ended.kind === "error" ? ended.message : noCaseRan(pattern));
+}
 
 /** From the environment to the reporter. Jest's results have no room for it, so it travels in a file. */
 export interface Handover {
   ended: Ended;
   /** The status of each case whose generated test ran. */
   statuses: Record<string, Status>;
-  /** Lacking where nothing ran: only the reporter knows whether `-t` was meant for another project. */
-  conclusion?: Conclusion | undefined;
 }
 
 /** The variable in which the reporter names a folder for those files. Workers inherit it. */

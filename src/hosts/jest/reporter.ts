@@ -3,19 +3,27 @@ import { loadSuite } from "../../suites/list.js";
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { HANDOVER_FOLDER, handoverFile, setupOf, type Ended, type Handover, type ProjectSetup } from "./protocol.js";
+import {
+  conclusionOf,
+  HANDOVER_FOLDER,
+  handoverFile,
+  setupOf,
+  type Ended,
+  type Handover,
+  type ProjectSetup,
+} from "./protocol.js";
 import { quieten } from "./quiet.js";
 import { hasRun, type FileResult, type GlobalConfig, type ProjectConfig } from "./results.js";
 
 const NO_WORD: Ended = { kind: "error", message: "The run ended with no verdict, though Jest reported no error." };
 
 /**
- * Prints the tables, writes the reports, and fails the run where the verdict does.
+ * Prints the tables, and fails the run where the verdict does.
  * @example export default { reporters: ["default", "privacypeek/jest/reporter"] };
  */
 export default class PrivacyReporter {
   private readonly folder = join(tmpdir(), `privacypeek-jest-${randomUUID()}`);
-  private readonly runs: ({ setup: ProjectSetup } & Pick<Handover, "ended" | "conclusion">)[] = [];
+  private readonly runs: { setup: ProjectSetup; ended: Ended }[] = [];
   private readonly restorers: (() => void)[] = [];
   private readonly projects: { setup: ProjectSetup; root: string }[] = [];
   private startedAt = Date.now();
@@ -43,7 +51,7 @@ export default class PrivacyReporter {
       return;
     }
     const handover: Handover = JSON.parse(readFileSync(path, "utf8"));
-    this.runs.push({ setup, ...handover });
+    this.runs.push({ setup, ended: handover.ended });
     this.ranElsewhere ||= handover.ended.kind === "recorded";
     this.restorers.push(quieten(file, handover, { project: setup.name, config, globalConfig: this.globalConfig }));
   }
@@ -53,14 +61,13 @@ export default class PrivacyReporter {
     rmSync(this.folder, { recursive: true, force: true });
     const { testNamePattern } = this.globalConfig;
     const settled = new Set<ProjectSetup>();
-    for (const { setup, ended, conclusion } of this.runs.splice(0)) {
+    for (const { setup, ended } of this.runs.splice(0)) {
       // A `-t` that was meant for another project's tests is no fault of ours.
       if (ended.kind === "nothing ran" && testNamePattern && this.ranElsewhere) {
         settled.add(setup);
         continue;
       }
-      const { text, exitCode } =
-        conclusion ?? (await (await import("./conclude.js")).conclude(setup, ended, testNamePattern));
+      const { text, exitCode } = conclusionOf(ended, testNamePattern);
       // As Jest's own reporters do: standard output is for --json.
       process.stderr.write(`\n${text}\n\n`);
       if (exitCode !== 2) settled.add(setup);

@@ -98,7 +98,7 @@ export class Session implements TestSide {
     if (this.cases.get(test)?.skipped && test.errors.length === 0) markSkipped(test);
   }
 
-  /** Closes the record, after the user's own clean-up. */
+  /** Closes and judges the record, after the user's own clean-up. */
   async finish(state: CircusState): Promise<Handover> {
     const statuses = Object.fromEntries(this.statuses);
     const isOwn = (test: TestEntry): boolean => !this.cases.has(test) || !this.statuses.has(test.name);
@@ -106,7 +106,7 @@ export class Session implements TestSide {
     try {
       const record = await this.fixture.end(failed);
       if (!record) return { statuses, ended: { kind: "nothing ran" } };
-      return { statuses, ended: { kind: "recorded", out: this.fixture.suite.out, runId: record.header.runId } };
+      return { statuses, ended: { kind: "recorded", conclusion: await this.fixture.conclude(record) } };
     } catch (error) {
       return { statuses, ended: { kind: "error", message: messageOf(error) } };
     }

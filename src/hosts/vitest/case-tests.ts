@@ -1,3 +1,4 @@
+import pc from "picocolors";
 import {
   afterAll,
   inject,
@@ -94,12 +95,9 @@ async function closeRecord(): Promise<void> {
     .catch(withoutStack);
   if (!record) return;
   const packed = setup().carryRecord ? { record: (await import("./blob.js")).packRecord(record) } : {};
-  setMeta(entryFile.meta, {
-    out: fixture.suite.out,
-    runId: record.header.runId,
-    stopped: record.header.ending?.stopped,
-    ...packed,
-  });
+  Object.assign(pc, pc.createColors(setup().colours));
+  const conclusion = fixture.sharded ? undefined : await fixture.conclude(record);
+  setMeta(entryFile.meta, { conclusion, stopped: record.header.ending?.stopped, ...packed });
 }
 
 export interface Entry {

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import glob from "fast-glob";
+import pc from "picocolors";
 import type { UserWorkspaceConfig } from "vitest/config";
 import type { TestProject, Vitest } from "vitest/node";
 import { packagePath } from "../../core/package-root.js";
@@ -57,7 +58,7 @@ export function suiteProject(
     const { root } = project.config;
     const carryRecord = usesReporter(vitest, "blob");
     const annotate = carryRecord || usesReporter(vitest, "html", "junit");
-    const setup: ProjectSetup = { suite, name, root, options, carryRecord, annotate };
+    const setup: ProjectSetup = { suite, name, root, options, carryRecord, annotate, colours: pc.isColorSupported };
     const rewrite = (): string[] => writeEntries(root, name, include, vitest.config.shard?.count);
     project.config.include = rewrite().map((path) => glob.escapePath(path.slice(forwardSlashes(root).length + 1)));
     project.provide(PROVIDED as never, setup as never);

@@ -1,4 +1,4 @@
-import type { Status } from "../../runner/suite.js";
+import type { Conclusion, Status } from "../../runner/suite.js";
 import type { SuiteName } from "../../suites/list.js";
 
 // What passes between Vitest's main process and the worker. No key does: Vitest's HTML report would show it.
@@ -13,6 +13,8 @@ export interface ProjectSetup {
   carryRecord: boolean;
   /** A reporter that shows annotations is in use. They cost a round trip each, so otherwise none is sent. */
   annotate: boolean;
+  /** The terminal shows colours, which a worker cannot see. */
+  colours: boolean;
 }
 
 /** On a case's test. */
@@ -27,8 +29,8 @@ export interface TestMeta {
 
 /** On the entry file, once its record is closed. */
 export interface FileMeta {
-  out: string;
-  runId: string;
+  /** Lacking in one of several shards. */
+  conclusion?: Conclusion | undefined;
   stopped?: string | undefined;
   /** The record as JSON Lines, deflated, in base64. */
   record?: string;

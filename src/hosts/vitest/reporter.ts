@@ -3,17 +3,16 @@ import { PrivacyPeekError } from "../../core/errors.js";
 import { Progress } from "../../report/terminal/progress.js";
 import type { Conclusion } from "../../runner/suite.js";
 import { loadSuite } from "../../suites/list.js";
-import { couldNotTell, judgeRun, noCaseRan } from "../judge.js";
+import { couldNotTell, noCaseRan } from "../judge.js";
 import { addVerdictTest, quietenTerminals } from "./internals.js";
 import { metaOf, type FileMeta, type ProjectSetup, type TestMeta } from "./protocol.js";
 
-/** Prints progress and the tables, writes the reports, and fails the run where the verdict does. */
+/** Prints progress and the verdict, merges shards, and fails the run where the verdict does. */
 export class PrivacyReporter implements Reporter {
   private progress: Progress | undefined;
   /** One for each entry file that ended. A merge that is given a blob twice has it twice. */
   private ended: (FileMeta | undefined)[] = [];
   private expected = 0;
-  private untilHalfway = 0;
   /** The verdict on the record, once the last entry file has ended. */
   private judged: Promise<Conclusion> | undefined;
   private onTerminal = false;
@@ -50,31 +49,21 @@ export class PrivacyReporter implements Reporter {
     if (!this.isOurs(module) || this.vitest.config.mergeReports) return;
     const total = [...module.children.allTests()].filter(({ options }) => options.mode !== "skip").length;
     this.progress = new Progress(total, (line) => this.print(line));
-    this.untilHalfway = Math.ceil(total / 2);
   }
 
   onTestCaseResult(test: TestCase): void {
     const status = this.isOurs(test) ? metaOf<TestMeta>(test.meta())?.status : undefined;
-    if (!status) return;
-    this.progress?.add(status);
-    if (--this.untilHalfway !== 0) return;
-    // No sooner, for the worker needs both cores as it starts. A fault in loading comes up again when the run is judged.
-    loadSuite(this.setup.suite)
-      .then((suite) => suite.preload?.())
-      .catch(() => {});
+    if (status) this.progress?.add(status);
   }
 
-  /** Vitest waits for this hook, whereas its reporters all end the run at once. So the record is judged here. */
+  /** Vitest waits for this hook, whereas its reporters all end the run at once. So a failed verdict joins the tests here. */
   async onTestModuleEnd(module: TestModule): Promise<void> {
     if (!this.isOurs(module)) return;
     const meta = metaOf<FileMeta>(module.meta());
     if (this.ended.push(meta) < this.expected) return;
-    const { mergeReports, shard } = this.vitest.config;
-    const judging = mergeReports
+    const judging = this.vitest.config.mergeReports
       ? this.merge()
-      : meta && (shard?.count ?? 1) === 1
-        ? judgeRun(this.setup.suite, meta)
-        : undefined;
+      : meta?.conclusion && Promise.resolve(meta.conclusion);
     this.judged = judging?.catch(couldNotTell).then((conclusion) => this.shownIn(module, conclusion));
     await this.judged;
   }
@@ -134,9 +123,7 @@ export class PrivacyReporter implements Reporter {
       const elsewhere = config.testNamePattern && modules.some((module) => !this.isOurs(module) && hasRun(module));
       return elsewhere ? undefined : this.nothingRan();
     }
-    return (config.shard?.count ?? 1) > 1
-      ? this.shardEnded(metas)
-      : judgeRun(this.setup.suite, metas[0] as FileMeta).catch(couldNotTell);
+    return metas[0]?.conclusion ?? this.shardEnded(metas);
   }
 
   private nothingRan(): never {

@@ -162,7 +162,7 @@ export class Journal<Details, Row extends BaseRow> {
     let parsed: Row[] | undefined;
     return {
       header,
-      // A test worker never asks for them.
+      // Parsed only for a caller that asks for them.
       get rows() {
         return (parsed ??= rows.map(({ line }) => parseLine(line().toString()) as Row));
       },

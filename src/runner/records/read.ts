@@ -1,6 +1,5 @@
 import { existsSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import * as z from "zod";
 import { PrivacyPeekError } from "../../core/errors.js";
 import { validate } from "../../core/files/json.js";
 import { readTextChunks } from "../../core/files/text.js";
@@ -19,16 +18,13 @@ import {
   type RunRecord,
 } from "./record.js";
 
-/** Each read waits for another thread, so the rows are read in large pieces. */
-const BULK_BYTES = 1024 * 1024;
-
 function corrupt(where: string, cause: string): PrivacyPeekError {
   const fix = "The file was left as it is. Restore it, move it away, or choose another out folder.";
   return new PrivacyPeekError("BAD_RECORD", `${where} ${cause}.`, fix);
 }
 
 /** Each line's JSON. Only a last line with no line end may be broken: a kill leaves that, and it is dropped. */
-async function* jsonLines(path: string, bytesAtOnce?: number): AsyncGenerator<{ value: unknown; where: string }> {
+async function* jsonLines(path: string): AsyncGenerator<{ value: unknown; where: string }> {
   let [rest, number] = ["", 0];
   const parse = (line: string): { value: unknown; where: string } => {
     const where = `${path}, line ${number},`;
@@ -38,7 +34,7 @@ async function* jsonLines(path: string, bytesAtOnce?: number): AsyncGenerator<{ 
       throw corrupt(where, "is not JSON, so the record is corrupt");
     }
   };
-  for await (const chunk of readTextChunks(path, { mayBeTorn: true, bytesAtOnce })) {
+  for await (const chunk of readTextChunks(path, { mayBeTorn: true })) {
     const lines = chunk.split("\n");
     lines[0] = rest + lines[0];
     rest = lines.pop() ?? "";
@@ -90,7 +86,7 @@ export async function readRecord<Details, Row extends BaseRow>(
   const details = validate(header.details, format.details, `${path}, line 1, details`);
 
   const rows = new Map<string, Row>();
-  const lines = jsonLines(path, BULK_BYTES);
+  const lines = jsonLines(path);
   await lines.next();
   for await (const { value, where } of lines) {
     const row = validate(value, format.row, where.slice(0, -1));
@@ -107,15 +103,4 @@ export async function readRecord<Details, Row extends BaseRow>(
     }
   }
   return { header: { ...header, details }, rows: sortedRows(new Map([...pending, ...rows]).values()) };
-}
-
-/** The record that a run has just closed in another process. Its rows are not checked again, for this build wrote them. */
-export async function readOwnRecord(out: string, runId: string): Promise<RunRecord> {
-  const record = await readRecord(out, { suite: undefined, details: z.unknown(), row: z.custom<BaseRow>() });
-  if (record.header.runId === runId) return record;
-  throw new PrivacyPeekError(
-    "BAD_RECORD",
-    `Another run has taken over ${out}.`,
-    "Give each run an out folder of its own.",
-  );
 }

@@ -6,7 +6,7 @@ import { scratch } from "../../../test/support/folders.js";
 import { withEarlierTry } from "../../suites/acquisition/inspect.js";
 import { Journal } from "./journal.js";
 import { shareOf } from "./merge.js";
-import { readOwnRecord, readRecord } from "./read.js";
+import { readRecord } from "./read.js";
 import { ANY_SUITE, NO_USAGE } from "./record.js";
 
 test("shards share the cases evenly, each case once", () => {
@@ -37,18 +37,6 @@ test("a last line that is cut inside a character is dropped like any other torn 
   await recorder(out)(["a", "b"], false, false);
   appendFileSync(join(out, "run.jsonl"), Buffer.from('{"caseId":"b","answer":"可').subarray(0, -1));
   expect((await readRecord(out, ANY_SUITE)).rows.map((row) => row.caseId)).toEqual(["a"]);
-});
-
-test("a run reads back its own record as anyone would, and refuses another run's", async () => {
-  const out = scratch();
-  await recorder(out)(["a"], false, false);
-  // Over a megabyte, so that a character is split between two reads.
-  const long = { caseId: "b", repeat: 1, usage: NO_USAGE, answer: "€".repeat(800_000) };
-  appendFileSync(join(out, "run.jsonl"), `${JSON.stringify(long)}\n`);
-  const own = await readOwnRecord(out, "r");
-  expect(own).toEqual(await readRecord(out, ANY_SUITE));
-  expect(own.rows[1]).toEqual(long);
-  await expect(readOwnRecord(out, "mine")).rejects.toThrow("Another run has taken over");
 });
 
 test("a record that was resumed for one case is not overwritten by the next run", async () => {
