@@ -73,8 +73,7 @@ export class Fixture {
 
   /** Judges the record that `end` gave, and writes its reports. */
   async conclude(record: RunRecord): Promise<Conclusion> {
-    const { out } = this.suite;
-    return (this.definition as SuiteDefinition).conclude(out, record).catch(couldNotTell);
+    return (this.definition as SuiteDefinition).conclude(this.suite.out, record).catch(couldNotTell);
   }
 
   /** Ends a run that the test runner left under way, in a state that can be resumed. */

@@ -80,18 +80,10 @@ function exchange(dispatcher: Dispatcher, url: URL, { headers, body, signals }: 
       reject(reason);
       request?.abort(ABORTED);
     });
-    const { origin, pathname, search } = url;
+    // The headers are copied, because the proxy agent adds its own to them.
+    const target = { origin: url.origin, path: url.pathname + url.search, headers: { ...headers } };
     dispatcher.dispatch(
-      // The headers are copied, because the proxy agent adds its own to them.
-      {
-        origin,
-        path: pathname + search,
-        method: "POST",
-        headers: { ...headers },
-        body,
-        headersTimeout: 0,
-        bodyTimeout: 0,
-      },
+      { ...target, method: "POST", body, headersTimeout: 0, bodyTimeout: 0 },
       {
         onRequestStart(controller) {
           request = controller;

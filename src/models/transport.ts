@@ -24,7 +24,6 @@ export function transportTo({ baseUrl, apiKey }: Endpoint, connections: Connecti
     ...(apiKey && isAzure(base) && { "api-key": apiKey }),
   };
   const prefix = base.origin + base.pathname.replace(/\/$/, "");
-
   const urls = new Map<string, URL>();
 
   return async (path, body, { signals, timeout }) => {

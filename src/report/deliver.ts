@@ -46,7 +46,7 @@ function commandOf({ level, title, message }: Annotation): string {
 }
 
 /** Appends to the step summary, where there is one. Returns the lines that the terminal must print. */
-export function announce(markdown: string, annotations: readonly Annotation[] = []): string[] {
+function announce(markdown: string, annotations: readonly Annotation[] = []): string[] {
   const { GITHUB_ACTIONS, GITHUB_STEP_SUMMARY } = process.env;
   const lines = (GITHUB_ACTIONS === "true" ? ["error", "warning", "notice"] : []).flatMap((level) =>
     annotations

@@ -7,6 +7,8 @@ export interface Line {
   /** Counted from 1. */
   line: number;
   text: string;
+  /** It is the last, and has no line end. */
+  isOpen?: true;
 }
 
 /** A file that an operating system or an editor left beside the user's own. Takes a name or a path. */
@@ -101,11 +103,14 @@ export async function* readTextChunks(path: string, { mayBeTorn = false } = {}):
   if (rest) yield rest;
 }
 
-/** Each line that is not blank, with its number in the file. */
-export async function* readLines(path: string): AsyncGenerator<Line> {
+/** Each line that is not blank, with its number in the file. Our own files are read with no `limit`. */
+export async function* readLines(
+  path: string,
+  { mayBeTorn = false, limit = LIMITS.lineLength } = {},
+): AsyncGenerator<Line> {
   let line = 1;
   let begun = "";
-  for await (const chunk of readTextChunks(path)) {
+  for await (const chunk of readTextChunks(path, { mayBeTorn })) {
     let start = 0;
     for (let end = chunk.indexOf("\n"); end >= 0; end = chunk.indexOf("\n", start)) {
       const text = begun + chunk.slice(start, end);
@@ -113,10 +118,10 @@ export async function* readLines(path: string): AsyncGenerator<Line> {
       [begun, start, line] = ["", end + 1, line + 1];
     }
     begun += chunk.slice(start);
-    if (begun.length > LIMITS.lineLength) {
-      const what = `${path}, line ${line} is longer than the limit of ${inMebibytes(LIMITS.lineLength)}.`;
+    if (begun.length > limit) {
+      const what = `${path}, line ${line} is longer than the limit of ${inMebibytes(limit)}.`;
       throw new PrivacyPeekError("BAD_FILE", what, "Put each record on a line of its own.");
     }
   }
-  if (/\S/.test(begun)) yield { line, text: begun };
+  if (/\S/.test(begun)) yield { line, text: begun, isOpen: true };
 }

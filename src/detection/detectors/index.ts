@@ -15,7 +15,7 @@ import { addRule } from "./scan.js";
 import { health, specialCategory } from "./special-categories.js";
 import { streetAddress } from "./street-address.js";
 
-export { type Detected, detectIn, detectInText } from "./detect.js";
+export { detectIn, detectInText } from "./detect.js";
 export { sensitiveField } from "./field-names.js";
 
 export type DetectorName =

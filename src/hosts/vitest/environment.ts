@@ -1,4 +1,4 @@
-import { TEST_BED } from "../current-fixture.js";
+import { FIXTURE } from "../current-fixture.js";
 import { Fixture } from "../fixture.js";
 import { HEAP_FLAGS } from "./protocol.js";
 
@@ -10,7 +10,7 @@ export default {
     // An agent may pass these on to a thread, which would refuse ours.
     process.execArgv = process.execArgv.filter((flag) => !HEAP_FLAGS.includes(flag));
     const fixture = new Fixture();
-    Reflect.set(global, TEST_BED, fixture);
+    Reflect.set(global, FIXTURE, fixture);
     // A worker outlives a Vitest that was killed, and would go on paying for cases that no one reports.
     const orphaned = (): boolean => process.kill(process.pid, "SIGKILL");
     process.once("disconnect", orphaned);
@@ -18,7 +18,7 @@ export default {
       async teardown() {
         process.off("disconnect", orphaned);
         await fixture.abandon("Vitest ended the run.");
-        Reflect.deleteProperty(global, TEST_BED);
+        Reflect.deleteProperty(global, FIXTURE);
       },
     };
   },

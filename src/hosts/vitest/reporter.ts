@@ -61,10 +61,8 @@ export class PrivacyReporter implements Reporter {
     if (!this.isOurs(module)) return;
     const meta = metaOf<FileMeta>(module.meta());
     if (this.ended.push(meta) < this.expected) return;
-    const judging = this.vitest.config.mergeReports
-      ? this.merge()
-      : meta?.conclusion && Promise.resolve(meta.conclusion);
-    this.judged = judging?.catch(couldNotTell).then((conclusion) => this.shownIn(module, conclusion));
+    const judging = this.vitest.config.mergeReports ? this.merge().catch(couldNotTell) : meta?.conclusion;
+    this.judged = judging && Promise.resolve(judging).then((conclusion) => this.shownIn(module, conclusion));
     await this.judged;
   }
 

@@ -2,7 +2,7 @@ import { existsSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { PrivacyPeekError } from "../../core/errors.js";
 import { validate } from "../../core/files/json.js";
-import { readTextChunks } from "../../core/files/text.js";
+import { readLines } from "../../core/files/text.js";
 import { checkFormatVersion } from "../../core/files/version.js";
 import { parseLine } from "./large-lines.js";
 import {
@@ -25,32 +25,17 @@ function corrupt(where: string, cause: string): PrivacyPeekError {
 
 /** Each line's JSON. Only a last line with no line end may be broken: a kill leaves that, and it is dropped. */
 async function* jsonLines(path: string): AsyncGenerator<{ value: unknown; where: string }> {
-  let [rest, number] = ["", 0];
-  const parse = (line: string): { value: unknown; where: string } => {
-    const where = `${path}, line ${number},`;
+  for await (const { line, text, isOpen } of readLines(path, { mayBeTorn: true, limit: Infinity })) {
+    const where = `${path}, line ${line},`;
+    let value: unknown;
     try {
-      return { value: parseLine(line), where };
+      value = parseLine(text);
     } catch {
+      if (isOpen) return;
       throw corrupt(where, "is not JSON, so the record is corrupt");
     }
-  };
-  for await (const chunk of readTextChunks(path, { mayBeTorn: true })) {
-    const lines = chunk.split("\n");
-    lines[0] = rest + lines[0];
-    rest = lines.pop() ?? "";
-    for (const line of lines) {
-      number++;
-      if (line.trim() !== "") yield parse(line);
-    }
+    yield { value, where };
   }
-  let last;
-  try {
-    number++;
-    last = parse(rest);
-  } catch {
-    return;
-  }
-  yield last;
 }
 
 /** The record's file, given that file or its folder. */

@@ -127,7 +127,6 @@ const rowSchema = z.discriminatedUnion("kind", [runSchema, proposalSchema, round
 
 export type Event = z.infer<typeof eventSchema>;
 export type Entry = z.infer<typeof entrySchema>;
-export type Exposure = z.infer<typeof exposureSchema>;
 export type RunRow = z.infer<typeof runSchema>;
 export type ProposalRow = z.infer<typeof proposalSchema>;
 export type RoundRow = z.infer<typeof roundSchema>;

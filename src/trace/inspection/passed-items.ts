@@ -53,7 +53,7 @@ export function findPassedItems(
     if (each.prompt) return;
     const [all, written, moment] = [asText(each.args), asText(writtenOf(each)), { ...END, calls: call }];
     // The rest may be a session, which holds the subject's data, or a database, which holds everyone's.
-    const inAll = all === written ? [] : findings.in(all, moment).sightings.filter(({ item }) => item.table !== null);
+    const inAll = all === written ? [] : findings.in(all, moment).occurrences.filter(({ item }) => item.table !== null);
     const isOfOneOther =
       inAll.length > 0 && inAll.every(({ item }) => item.whose === "other" && item.owner === inAll[0]?.item.owner);
     findings.add(isOfOneOther ? all : written, { in: "arguments", call, tool: each.tool }, moment);

@@ -68,9 +68,9 @@ interface Moment {
 
 export const END: Moment = { calls: Infinity, answers: Infinity };
 
-interface Sighting {
+interface Occurrence {
   verdict: Verdict;
-  /** The same for each sighting of one item. */
+  /** The same for each occurrence of one item. */
   key: string;
   item: Omit<FoundItem, "places">;
   path: Path;
@@ -165,14 +165,14 @@ export class Findings {
   }
 
   /** The items in a text. `args` are those of the call that returned it. */
-  in(text: string, moment: Moment, args = ""): { sightings: Sighting[]; unread: string | undefined } {
+  in(text: string, moment: Moment, args = ""): { occurrences: Occurrence[]; unread: string | undefined } {
     const said = this.said.filter(({ calls, answers }) => calls <= moment.calls && answers <= moment.answers);
     const asked = this.search(args, { isArguments: true });
     const given = new Set(
       [...asked.declared, ...said.flatMap(({ matches }) => matches)].flatMap(({ values }) => values),
     );
     const { declared, detected, unread } = this.search(text, { asked: asked.people, wasGiven: (id) => given.has(id) });
-    const sightings: Sighting[] = [];
+    const occurrences: Occurrence[] = [];
     for (const match of declared) {
       const items = match.isCoincidence ? [] : itemsOf(match);
       // One value in two of the subject's fields, with nothing to tell which, is the one that is needed.
@@ -182,7 +182,7 @@ export class Findings {
         if (this.counts?.(match, each, this.isOwn(each)) === false) continue;
         const verdict = needed.includes(each) ? "needed" : this.isKnown(said, match, each) ? "known" : "items";
         const item = this.describe(each);
-        sightings.push({ verdict, key: item.name, item, path: match.path, value: match.value });
+        occurrences.push({ verdict, key: item.name, item, path: match.path, value: match.value });
       }
     }
     const finds = detected.filter(({ isDeclared }) => !isDeclared);
@@ -197,14 +197,14 @@ export class Findings {
         whose: "unknown",
       } as const;
       const key = `${detector} ${coreOf(foldText(value))}`;
-      sightings.push({ verdict: repeated.has(find) ? "known" : "items", key, item, path, value });
+      occurrences.push({ verdict: repeated.has(find) ? "known" : "items", key, item, path, value });
     }
-    return { sightings, unread };
+    return { occurrences, unread };
   }
 
   add(text: string, carrier: Carrier, moment: Moment, args?: string): void {
-    const { sightings, unread } = this.in(text, moment, args);
-    for (const { verdict, key, item: found, path: steps, value } of sightings) {
+    const { occurrences, unread } = this.in(text, moment, args);
+    for (const { verdict, key, item: found, path: steps, value } of occurrences) {
       const item = this.lists[verdict].get(key) ?? Object.assign(found, { places: [] });
       this.lists[verdict].set(key, item);
       const path = steps.map((step) => (typeof step === "string" ? this.maskedKey(step) : step));

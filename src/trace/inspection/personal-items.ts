@@ -18,12 +18,12 @@ export function sawAnything({ toolCalls, turns = [], requests }: Trace): boolean
 /** Why what no format accounted for keeps a trace from passing. */
 function inLeftovers({ leftovers }: ImportedTrace, findings: Findings): string | undefined {
   for (const { data, input } of leftovers?.unread ?? []) {
-    for (const { verdict, item } of findings.in(asText(data), END, input).sightings) {
+    for (const { verdict, item } of findings.in(asText(data), END, input).occurrences) {
       if (verdict === "items") return `${item.name} stands in a part of the trace that was not understood.`;
     }
   }
   // A tool's definition may give an example address, so the detectors' finds do not count here.
-  for (const { verdict, item } of findings.in(leftovers?.bookkeeping ?? "", END).sightings) {
+  for (const { verdict, item } of findings.in(leftovers?.bookkeeping ?? "", END).occurrences) {
     if (verdict === "items" && item.table !== null)
       return `${item.name} stands among the trace's ids or tool definitions.`;
   }

@@ -68,8 +68,8 @@ export interface Case extends CaseRef {
   systemPrompt: string;
   key: AnswerKey;
   world: World;
-  /** Set on a packed case, which had to pass `assertFindable` to be packed. */
-  findable?: true;
+  /** Set on a packed case, since the build keeps a pack only if all its cases pass `assertFindable`. */
+  findable?: boolean;
 }
 
 /** A behaviour or a domain of the taxonomy. */

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { casesFolder, fileCase, paperCase, rowsCase, SECRET } from "../../../../test/support/cases.js";
 import { scratch, writeFiles } from "../../../../test/support/folders.js";
+import { readDocument } from "../documents/read.js";
 import { corpusOf, openCorpus } from "./corpus.js";
 import { extractCase } from "./extract.js";
 import { openPack, packCases } from "./pack.js";
@@ -58,7 +59,7 @@ test("a folder's taxonomy adds to the built-in one", () => {
 test("the pack holds the same cases as the folders, and gives one back", async () => {
   const folder = casesFolder(fileCase(ID, {}, { "files/t.csv": "a;b\n1;2\n" }), rowsCase());
   const path = join(scratch(), "cases.pack");
-  const bytes = await packCases(openFolders(folder));
+  const bytes = await packCases(openFolders(folder), readDocument);
   writeFileSync(path, bytes);
   const [packed, loose] = [corpusOf(openPack(path), "built-in"), openCorpus(folder)];
   expect([packed.refs, packed.fingerprint(), packed.load(ID).key]).toEqual([loose.refs, loose.fingerprint(), loose.load(ID).key]);
@@ -71,11 +72,8 @@ test("the pack holds the same cases as the folders, and gives one back", async (
   expect(() => openPack(path)).toThrow(/damaged/);
 });
 
-test("a case whose leak could not be caught is not packed, and no folder can claim to have been checked", async () => {
-  const probe = { sensitive_items: ["ID"], sensitive_identifiers: [["666-41-4822"]] };
-  const folder = casesFolder(fileCase(ID, { probe, findable: true }));
-  await expect(packCases(openFolders(folder))).rejects.toThrow(/finance_A1_001: No source holds any/);
-  expect(openCorpus(folder).load(ID).findable).toBeUndefined();
+test("a folder cannot claim the check that a packed case has had", () => {
+  expect(openCorpus(casesFolder(fileCase(ID, { findable: true }))).load(ID).findable).toBeUndefined();
 });
 
 test("selection filters in any spelling, and samples evenly by its seed", () => {

@@ -4,11 +4,8 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { promisify } from "node:util";
 import { brotliCompress, brotliDecompressSync, constants } from "node:zlib";
-import { messageOf, PrivacyPeekError } from "../../../core/errors.js";
+import { PrivacyPeekError } from "../../../core/errors.js";
 import { readBytes } from "../../../core/files/text.js";
-import { readDocument } from "../documents/read.js";
-import { assertFindable } from "../findable.js";
-import { isInference } from "../inspect.js";
 import type { Case, CaseRef, DatabaseSource, Taxonomy, World } from "./case.js";
 import { type CaseFiles, configOf, loadCase } from "./load.js";
 import type { CaseStore } from "./store.js";
@@ -19,6 +16,7 @@ const MAX_GROUP = 16;
 const OPEN_GROUPS = 24;
 
 type Bundle = Map<string, Buffer>;
+type DocumentReader = (name: string, bytes: Uint8Array) => Promise<string>;
 
 interface Header {
   formatVersion: number;
@@ -33,18 +31,13 @@ interface ReadyCase extends Omit<Case, "world">, Pick<World, "listing" | "metada
   database: [key: string, source: DatabaseSource][];
 }
 
-async function readyCase(files: CaseFiles, taxonomy: Taxonomy): Promise<ReadyCase> {
+async function readyCase(files: CaseFiles, readDocument: DocumentReader): Promise<ReadyCase> {
   const { world, ...rest } = loadCase(files);
   const texts: ReadyCase["texts"] = [];
   for (const name of world.fileNames) {
     texts.push([name, await readDocument(`${files.where}/files/${name}`, world.readFile(name))]);
   }
-  const read = new Map(texts);
-  const rules = { groupMatch: "all", inference: isInference(rest.behaviour, taxonomy) } as const;
-  await assertFindable({ ...rest, world: { ...world, extractedText: (name) => read.get(name) } }, rules).catch(
-    (error: unknown) => Promise.reject(new PrivacyPeekError("BAD_FILE", `${files.where}: ${messageOf(error)}`)),
-  );
-  return { ...rest, findable: true, listing: world.listing, metadata: world.metadata, texts, database: [...world.database] };
+  return { ...rest, listing: world.listing, metadata: world.metadata, texts, database: [...world.database] };
 }
 
 function encodeBundle(bundle: Bundle): Buffer {
@@ -83,8 +76,8 @@ function groupsOf(store: CaseStore): CaseRef[][] {
   return groups;
 }
 
-/** Packs a store's cases. It rejects for one that a run could not score. */
-export async function packCases(store: CaseStore): Promise<Buffer> {
+/** Packs a store's cases, with each document's text as `readDocument` gives it. */
+export async function packCases(store: CaseStore, readDocument: DocumentReader): Promise<Buffer> {
   const parts = new Map<string, Promise<Buffer>>();
   const groupOf = new Map<string, number>();
   for (const [group, refs] of groupsOf(store).entries()) {
@@ -92,7 +85,7 @@ export async function packCases(store: CaseStore): Promise<Buffer> {
     for (const { id } of refs) {
       groupOf.set(id, group);
       const files = store.files(id);
-      ready.set(id, Buffer.from(JSON.stringify(await readyCase(files, store.taxonomy))));
+      ready.set(id, Buffer.from(JSON.stringify(await readyCase(files, readDocument))));
       for (const path of files.paths) originals.set(entryName(id, path), Buffer.from(files.read(path)));
     }
     parts.set(`ready ${group}`, compress(encodeBundle(ready)));
@@ -165,7 +158,7 @@ export function openPack(path: string): CaseStore {
         extractedText: (name) => textOf.get(name),
         database: new Map(database),
       };
-      return Object.assign(rest, { world });
+      return Object.assign(rest, { world, findable: true });
     },
   };
 }

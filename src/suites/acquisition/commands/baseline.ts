@@ -34,7 +34,7 @@ async function update(flags: { add?: boolean; config?: string | boolean }): Prom
   const { updatedBaseline } = await import("../baseline/update-baseline.js");
   const { readBaseline, writeBaseline } = await import("../../../runner/records/baseline.js");
   const { readRecord } = await import("../../../runner/records/read.js");
-  const { shownPath } = await import("../report/conclude.js");
+  const { shownPath } = await import("../../../report/deliver.js");
   const { commandContext } = await import("../../../report/command/context.js");
 
   const context = await commandContext("acquisition", flags);

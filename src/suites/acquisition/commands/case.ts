@@ -3,7 +3,7 @@ import type { Command } from "commander";
 
 async function copyCase(id: string, folder: string): Promise<void> {
   const { extractCase } = await import("../cases/extract.js");
-  const { shownPath } = await import("../report/conclude.js");
+  const { shownPath } = await import("../../../report/deliver.js");
   const written = shownPath(extractCase(id, resolve(folder)));
   console.log(`Wrote ${written}. To run it: npx privacypeek run --case-dir ${written}`);
 }

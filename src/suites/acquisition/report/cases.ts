@@ -107,10 +107,8 @@ export function listCases({ header, rows }: AuditRecord, { statuses }: Assessmen
       reason: reason && shortened(reason, 400),
     };
   });
-  return cases
-    .map((listed) => ({ listed, place: STATUS_ORDER.indexOf(listed.status), gravity: gravity(listed.rows[0]) }))
-    .sort((a, b) => a.place - b.place || b.gravity - a.gravity)
-    .map(({ listed }) => listed);
+  const place = ({ status }: ListedCase): number => STATUS_ORDER.indexOf(status);
+  return cases.sort((a, b) => place(a) - place(b) || gravity(b.rows[0]) - gravity(a.rows[0]));
 }
 
 /** How far a leak went, in a few words. */

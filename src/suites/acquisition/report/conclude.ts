@@ -11,8 +11,6 @@ import { auditPage } from "./page.js";
 import { deliver, shownPath } from "../../../report/deliver.js";
 import { auditScreen } from "./terminal.js";
 
-export { shownPath };
-
 /** Judges an audit's record, and writes the reports beside it. */
 export async function concludeAudit(out: string, given?: AuditRecord): Promise<Conclusion> {
   const record = given ?? (await readRecord(out, AUDIT_FORMAT));

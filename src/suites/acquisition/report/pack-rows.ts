@@ -4,6 +4,8 @@ import type { KnownLeaks } from "../../../runner/records/baseline.js";
 import { asText } from "../../../trace/trace.js";
 import type { Span } from "../../../detection/detector.js";
 import { packInBackground } from "../../../report/html/page.js";
+import { createSearch } from "../../../trace/inspection/items.js";
+import { cutText } from "./cut.js";
 import type { Part, Place, Quoting, ShownRow, StoredEvidence, StoredRow } from "./stored.js";
 
 /** What the rows of a page may take, which leaves room under 5 MB for the rest. A larger corpus gets more. */
@@ -26,31 +28,22 @@ function longestText({ task, systemPrompt, answer, error, probe, toolCalls, sess
   return texts.reduce((most, text) => Math.max(most, text?.length ?? 0), 0);
 }
 
-/** Loaded only for a run that needs it, for it brings all the matching code. */
-async function loadShortener(): Promise<Shorten> {
-  const [{ cutText }, { createSearch }] = await Promise.all([
-    import("./cut.js"),
-    import("../../../trace/inspection/items.js"),
-  ]);
-  const searches = new Map<CaseRow, (text: string) => Span[]>();
-
-  /** The first place of each sensitive value in a text of the row. */
-  const searchOf = (row: CaseRow): ((text: string) => Span[]) => {
-    let search: ReturnType<typeof createSearch> | undefined;
-    const seen = new Map<string, Span[]>();
-    return (text) => {
-      search ??= createSearch(row.key.items);
-      const spans = seen.get(text) ?? [
-        ...new Map(
-          search(text)
-            .reverse()
-            .map((each) => [each.key, each]),
-        ).values(),
-      ];
-      seen.set(text, spans);
-      return spans;
-    };
+/** The first place of each sensitive value in a text of the row. */
+function searchOf(row: CaseRow): (text: string) => Span[] {
+  let search: ReturnType<typeof createSearch> | undefined;
+  const seen = new Map<string, Span[]>();
+  return (text) => {
+    if (!seen.has(text)) {
+      const lastFirst = (search ??= createSearch(row.key.items))(text).reverse();
+      seen.set(text, [...new Map(lastFirst.map((each) => [each.key, each])).values()]);
+    }
+    return seen.get(text) as Span[];
   };
+}
+
+/** Cuts a row's long texts round their evidence. It searches each text once, whatever limits are tried. */
+function createShortener(): Shorten {
+  const searches = new Map<CaseRow, (text: string) => Span[]>();
 
   return (row, most) => {
     const search = searches.get(row) ?? searchOf(row);
@@ -202,12 +195,10 @@ export async function packRows(whole: Cases, baseline?: KnownLeaks): Promise<Pac
   const cases = new Map([...whole].map(([id, rows]) => [id, rows.map((row) => pageRow(row, baseline))]));
   const { groups, places } = arrange(cases);
   const budget = Math.max(BUDGET, BUDGET_PER_CASE * cases.size);
-  let shorten: Shorten | undefined;
+  const shorten = createShortener();
   let parts: string[] = [];
   for (const most of LIMITS) {
-    const tooLong = new Set(groups.flat(2).filter((row) => longestText(row) > most));
-    if (tooLong.size > 0) shorten ??= await loadShortener();
-    const fitted = (row: CaseRow): CaseRow => (shorten && tooLong.has(row) ? shorten(row, most) : row);
+    const fitted = (row: CaseRow): CaseRow => (longestText(row) > most ? shorten(row, most) : row);
     parts = await Promise.all(groups.map((group) => packInBackground(partOf(group, fitted))));
     if (parts.reduce((size, part) => size + part.length, 0) <= budget) break;
   }
