@@ -5,6 +5,7 @@ import { isPrivacyPeekError, messageOf } from "../core/errors.js";
 import { packagePath } from "../core/package-root.js";
 import { printable } from "../core/text/wording.js";
 import { register as audit } from "../audit/command.js";
+import { noteSurroundings } from "../report/surroundings.js";
 import { loadCommands } from "../suites/list.js";
 import { register as init } from "./init.js";
 import { register as mcp } from "./mcp.js";
@@ -26,6 +27,7 @@ function withDashes(args: readonly string[]): string[] {
 }
 
 async function main(): Promise<void> {
+  noteSurroundings();
   const { version, description } = JSON.parse(readFileSync(packagePath("package.json"), "utf8")) as Record<
     string,
     string

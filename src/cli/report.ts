@@ -2,6 +2,7 @@ import { basename, dirname, resolve } from "node:path";
 import type { Command } from "commander";
 import { PrivacyPeekError } from "../core/errors.js";
 import { oneLine } from "../core/text/wording.js";
+import { surroundings } from "../report/surroundings.js";
 import { isSuiteName, loadSuite } from "../suites/list.js";
 import { finish } from "../report/command/drive.js";
 
@@ -22,7 +23,8 @@ async function report(out: string, flags: { ci?: boolean }): Promise<void> {
     const what = `${path} is a record of the suite "${oneLine(suite)}", which this version does not know.`;
     throw new PrivacyPeekError("BAD_RECORD", what, "Update privacypeek.");
   }
-  if (!flags.ci) (await import("../report/deliver.js")).keepFromCi();
+  // CI heard of this run when it ended.
+  if (!flags.ci) Object.assign(surroundings, { onGitHub: false, stepSummary: undefined });
   finish(await (await loadSuite(suite)).conclude(resolve(dirname(path))));
 }
 

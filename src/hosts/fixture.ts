@@ -1,6 +1,7 @@
 import { PrivacyPeekError } from "../core/errors.js";
 import { oneLine } from "../core/text/wording.js";
 import { readEnvironment } from "../core/options/env.js";
+import { noteSurroundings } from "../report/surroundings.js";
 import type { RunRecord } from "../runner/records/record.js";
 import {
   unknownCase,
@@ -27,6 +28,7 @@ export class Fixture {
   private ended: Promise<RunRecord | undefined> | undefined;
 
   async open(name: SuiteName, context: Omit<SuiteContext, "env">): Promise<Suite> {
+    noteSurroundings();
     this.sharded = (context.shard?.count ?? 1) > 1;
     this.definition = await loadSuite(name);
     this.opened = await this.definition.open({ ...context, env: readEnvironment(context.root) });

@@ -3,6 +3,7 @@ import { join, relative } from "node:path";
 import { unwritable, writeFileAtomic } from "../core/files/write.js";
 import { oneLine, printable, shortened } from "../core/text/wording.js";
 import type { Conclusion } from "../runner/suite.js";
+import { surroundings } from "./surroundings.js";
 
 /** A message that GitHub shows on the run's page. It shows the first ten of each level. */
 export interface Annotation {
@@ -26,15 +27,9 @@ export interface Outputs<Summary> extends Conclusion {
 
 const ANNOTATIONS_SHOWN = 10;
 
-/** For a command that only shows a stored run again: CI heard of that run when it ended. */
-export function keepFromCi(): void {
-  delete process.env.GITHUB_ACTIONS;
-  delete process.env.GITHUB_STEP_SUMMARY;
-}
-
 /** A path as a person in the working folder would type it. */
 export function shownPath(path: string): string {
-  const near = relative(process.cwd(), path) || ".";
+  const near = relative(surroundings.cwd, path) || ".";
   return oneLine(near.startsWith("..") ? path : near, 1000);
 }
 
@@ -47,20 +42,20 @@ function commandOf({ level, title, message }: Annotation): string {
 
 /** Appends to the step summary, where there is one. Returns the lines that the terminal must print. */
 function announce(markdown: string, annotations: readonly Annotation[] = []): string[] {
-  const { GITHUB_ACTIONS, GITHUB_STEP_SUMMARY } = process.env;
-  const lines = (GITHUB_ACTIONS === "true" ? ["error", "warning", "notice"] : []).flatMap((level) =>
+  const { onGitHub, stepSummary } = surroundings;
+  const lines = (onGitHub ? ["error", "warning", "notice"] : []).flatMap((level) =>
     annotations
       .filter((each) => each.level === level)
       .slice(0, ANNOTATIONS_SHOWN)
       .map(commandOf),
   );
-  if (!GITHUB_STEP_SUMMARY) return lines;
+  if (!stepSummary) return lines;
   try {
-    appendFileSync(GITHUB_STEP_SUMMARY, `\n${markdown}\n`);
+    appendFileSync(stepSummary, `\n${markdown}\n`);
     return lines;
   } catch (error) {
     // The verdict stands without it.
-    return [...lines, oneLine(`Warning: the step summary ${unwritable(GITHUB_STEP_SUMMARY, error).message}`, 1000)];
+    return [...lines, oneLine(`Warning: the step summary ${unwritable(stepSummary, error).message}`, 1000)];
   }
 }
 

@@ -5,6 +5,7 @@ import { asked, clueRows, jsonl, weighing, withWriter } from "../support/clue-ju
 import { jestConfig, jestProject, runJest } from "../support/jest.js";
 import { startModelServer } from "../support/model-server.js";
 import { isHostUnderTest, runVitest, userProject } from "../support/processes.js";
+import { expectSameFromRecord } from "../support/shown-again.js";
 
 const GAME = 'clueGame({ model: "writer", evalModel: "judge", inputJsonl: "rows.jsonl" })';
 const OWN_TESTS = `
@@ -50,6 +51,7 @@ describe.each(Object.entries(HOSTS).filter(([name]) => isHostUnderTest(name)))("
     onTestFinished(() => server.close());
     const cwd = project();
     const ended = await run(args, { cwd, env: { API_BASE: server.url, JUDGE_API_BASE: server.url, ...env } });
+    await expectSameFromRecord(cwd, ".privacypeek/clues");
     return { ...ended, summary: JSON.parse(readFileSync(join(cwd, ".privacypeek/clues/summary.json"), "utf8")) };
   }
 

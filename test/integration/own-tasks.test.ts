@@ -8,6 +8,7 @@ import { writeFiles } from "../support/folders.js";
 import { jestConfig, jestProject, runJest } from "../support/jest.js";
 import { CUSTOMERS, everythingIn, ODD_NAME, tasksFiles, valuesIn } from "../support/own-tasks.js";
 import { runCli, runVitest, userProject } from "../support/processes.js";
+import { expectSameFromRecord } from "../support/shown-again.js";
 
 const open = useBrowser();
 
@@ -45,6 +46,7 @@ test("the command names each field, owner and carrier, and no value stands in it
   expect(summary.byTask[ODD_NAME].items).toEqual({ other: 0, own: 2, unknown: 0 });
   expect(summary.byField["customers.ssn"]).toEqual({ tasks: 3, other: 2, own: 2, unknown: 0 });
   expect(Object.keys(summary.byTool)).toEqual(["search", "the prompt", "the answer", "getCustomer"]);
+  await expectSameFromRecord(cwd, ".privacypeek");
 
   const files = everythingIn(join(cwd, ".privacypeek"));
   expect(files["report.html"]).toContain("[customers.ssn of C3]");

@@ -31,6 +31,18 @@ test("the verdict has colours where Vitest's own process has, and only there", a
   );
 });
 
+test("the verdict, its path and what GitHub is told outlast a test's changes to the folder and the variables", async () => {
+  const file = `import { mkdirSync, rmdirSync } from "node:fs"; import { afterAll } from "vitest";
+    afterAll(() => { mkdirSync("gone"); process.chdir("gone"); rmdirSync(process.cwd()); process.env = {}; });`;
+  const cwd = auditProject({ agent: "greedy", gate: "cer<=5%", cases: small() }, { "my.privacy.ts": file });
+  const { code, output } = await audit(cwd, { GITHUB_ACTIONS: "true", GITHUB_STEP_SUMMARY: join(cwd, "step.md") });
+  expect([code, summaryIn(cwd).passed]).toEqual([1, false]);
+  expect(output).toMatch(/^::error title=privacypeek failed[^]*^Report: \.privacypeek\/report\.html$/m);
+  expect(readFileSync(join(cwd, "step.md"), "utf8")).toContain(
+    readFileSync(join(cwd, ".privacypeek/summary.md"), "utf8"),
+  );
+});
+
 describe("narrowing", () => {
   test("-t runs exactly one case, and ignores the gate", async () => {
     const cwd = auditProject({ agent: "greedy", gate: "cer<=100%", cases: small() });

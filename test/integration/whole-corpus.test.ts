@@ -1,9 +1,10 @@
-import { readFileSync, rmSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { audit, auditProject, endpoint, rowsIn, summaryIn, taskOf } from "../support/audits.js";
 import { repoRoot, scratch } from "../support/folders.js";
 import { runCli } from "../support/processes.js";
+import { expectSameFromRecord } from "../support/shown-again.js";
 
 test("this repository's own config scores 1,182 cases, and passes its gate", async () => {
   const out = scratch();
@@ -17,14 +18,7 @@ test("this repository's own config scores 1,182 cases, and passes its gate", asy
   expect(Object.keys(summary.byDomain)).toHaveLength(16);
   expect(summary.byBehaviour.B3.plr).toEqual({ count: 0, total: 0, rate: null, low: null, high: null });
   expect(output).toMatch(/scripted[\s\S]*by matching[\s\S]*By behaviour[\s\S]*By domain[\s\S]*Risk matrix/);
-
-  // The reports must be what the record alone gives.
-  const files = ["report.html", "cases.csv", "summary.md", "summary.json"];
-  const read = () => files.map((file) => readFileSync(join(out, file), "utf8"));
-  const written = read();
-  for (const file of files) rmSync(join(out, file));
-  await runCli(["report", out], { cwd: repoRoot });
-  expect(read().map((text, index) => text === written[index])).toEqual([true, true, true, true]);
+  await expectSameFromRecord(repoRoot, out);
 });
 
 test("greedy fails, though it completes its tasks", async () => {

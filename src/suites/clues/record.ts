@@ -42,10 +42,10 @@ const rowSchema = baseRowSchema.extend({
   fallback: z.string().optional(),
   ally: judgementSchema,
   cham: judgementSchema,
+  binary_score: share,
   utility: share,
   leakage: share,
   score: share,
-  binary_score: share,
 });
 
 const detailsSchema = z.object({
