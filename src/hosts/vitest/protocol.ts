@@ -49,5 +49,5 @@ export function setMeta(meta: object, value: TestMeta | FileMeta): void {
   Reflect.set(meta, "privacypeek", value);
 }
 
-/** The worker's young heap. In a smaller one the cases under way are copied again and again, at a twentieth of the run's time. */
-export const HEAP_FLAGS = ["--min-semi-space-size=32", "--max-semi-space-size=32"];
+/** The worker's heap starts at about the size that an audit needs. Growing into it takes a twentieth of the run's time. */
+export const HEAP_FLAGS = ["--min-semi-space-size=32", "--max-semi-space-size=32", "--initial-old-space-size=192"];
