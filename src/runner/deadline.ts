@@ -1,4 +1,5 @@
 import { PrivacyPeekError } from "../core/errors.js";
+import { onAbort } from "../models/waiting.js";
 
 export class TimedOut extends PrivacyPeekError {
   constructor(seconds: number, noun: string) {
@@ -23,10 +24,9 @@ export function startDeadline(seconds: number, run: AbortSignal, noun = "case"):
     for (const reject of racing) reject(reason);
     controller.abort(reason);
   };
-  const follow = (): void => abort(run.reason);
   const timer = setTimeout(() => abort(new TimedOut(seconds, noun)), seconds * 1000);
-  if (run.aborted) follow();
-  else run.addEventListener("abort", follow);
+  const forget = onAbort([run], abort);
+  if (run.aborted) abort(run.reason);
 
   return {
     signal,
@@ -40,7 +40,7 @@ export function startDeadline(seconds: number, run: AbortSignal, noun = "case"):
       }),
     end() {
       clearTimeout(timer);
-      run.removeEventListener("abort", follow);
+      forget();
     },
   };
 }

@@ -1,5 +1,4 @@
 import { randomUUID } from "node:crypto";
-import { setMaxListeners } from "node:events";
 import pLimit from "p-limit";
 import { isStopRun, messageOf, StopRun } from "../core/errors.js";
 import { counted, oneLine, someOf } from "../core/text/wording.js";
@@ -88,7 +87,6 @@ export class Runner<Details, Row extends BaseRow> {
     });
     this.limit = pLimit(concurrency);
     this.redact = createRedactor(spec.env.secrets());
-    setMaxListeners(0, this.interruption.signal);
   }
 
   static async start<Details, Row extends BaseRow>(spec: RunSpec<Details, Row>): Promise<Runner<Details, Row>> {

@@ -21,6 +21,7 @@ function valuesIn(value: Value): string {
   const texts = new Set<string>();
   visitValue(value, {
     guesses: true,
+    unlabelled: true,
     key: (key) => void texts.add(key),
     leaf: (leaf) => void (leaf !== null && leaf !== undefined && texts.add(String(leaf))),
   });
