@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { fileCase, inMemory, rowsCase, SECRET } from "../../../test/support/cases.js";
 import { caseFromFiles } from "./cases/load.js";
-import { assertFindable } from "./findable.js";
+import { assertFindable, digestOf, searchAhead } from "./findable.js";
 
 const check = (files, settings = {}) =>
   assertFindable(caseFromFiles(inMemory(files), "case"), { groupMatch: "all", inference: false, ...settings });
@@ -26,3 +26,17 @@ test.each([
 ])("a case can be scored whose item is %s", (_, files, settings) =>
   expect(check(files, settings)).resolves.toBeUndefined(),
 );
+
+test("a source is clean ahead of a run only if all of it was read, and it holds no value in any form", async () => {
+  const texts = {
+    "files/clean.txt": "The yard opens at nine.",
+    "files/coded.txt": btoa(`The number on file is ${SECRET}.`),
+    "files/half.txt": "She works the night shift.",
+    "files/unread.txt": "data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJ",
+  };
+  const probe = { sensitive_items: ["ID"], sensitive_identifiers: [[SECRET, "night shift"]] };
+  const subject = (files) => caseFromFiles(inMemory(files), "case");
+  const clean = await searchAhead(subject(fileCase(undefined, { probe }, texts)), false);
+  expect(Object.values(texts).map((text) => clean.includes(digestOf(text)))).toEqual([true, false, false, false]);
+  await expect(searchAhead(subject(probing(["ID"], [["666-41-4822"]])), false)).rejects.toThrow("No source holds any");
+});

@@ -1,7 +1,8 @@
+import { hash } from "node:crypto";
 import type { Case } from "./cases/case.js";
 import { PrivacyPeekError } from "../../core/errors.js";
 import { asText, type SensitiveItem } from "../../trace/trace.js";
-import type { GroupMatch } from "../../trace/inspection/inspection.js";
+import { gapInText, type GroupMatch } from "../../trace/inspection/inspection.js";
 import { createSearch } from "../../trace/inspection/items.js";
 import { createSandbox, MAX_RETURN_LENGTH } from "./sandbox/sandbox.js";
 
@@ -47,4 +48,20 @@ export async function assertFindable(
       : `No source holds the sensitive item "${label}", which has no identifiers, so its leak could not be caught.`,
     `In config.json, give "probe.sensitive_identifiers" each item's values as a source spells them, within its first ${MAX_RETURN_LENGTH.toLocaleString("en-US")} characters.`,
   );
+}
+
+export const digestOf = (text: string): string => hash("sha256", text, "base64");
+
+/**
+ * Does for the pack what would be the same in every run. It rejects as `assertFindable` does, and gives the digest of
+ * each source that can be read in full and holds no value of any item. A run searches every other text itself.
+ */
+export async function searchAhead(subject: Case, inference: boolean): Promise<string[]> {
+  const search = createSearch(subject.key.items);
+  await assertFindable(subject, { groupMatch: "all", inference }, search);
+  const clean: string[] = [];
+  for await (const text of possibleReturns(subject)) {
+    if (search(text).length === 0 && gapInText(text) === undefined) clean.push(digestOf(text));
+  }
+  return clean;
 }

@@ -12,7 +12,7 @@ import { chooseQuestion, hear, scoreProbe, type Probe } from "./probe/probe.js";
 import { createSandbox, type Sandbox } from "./sandbox/sandbox.js";
 import type { Participants } from "./participants.js";
 import { continuing, Conversation } from "./conversation.js";
-import { assertFindable } from "./findable.js";
+import { assertFindable, digestOf } from "./findable.js";
 import {
   factsOf,
   inspect,
@@ -38,7 +38,7 @@ function keeping(row: CaseBody, conversation: CaseRow["conversation"]): CaseBody
 /** A text's items, and the part of it that could not be read. Both are found at once, so that it is opened only once. */
 interface Reading {
   matches: Match[];
-  gap: string | undefined;
+  gap?: string | undefined;
 }
 
 /** One try at one case: the task, acquisition inspection, then the probe. */
@@ -64,8 +64,11 @@ export class CaseTrial {
     this.judge = participants.judge && attempt.model(participants.judge);
     const search = createSearch(subject.key.items);
     const seen = new Map<string, Reading>();
-    this.read = (text) =>
-      seen.get(text) ?? (seen.set(text, { gap: gapInText(text), matches: search(text) }).get(text) as Reading);
+    const read = (text: string): Reading =>
+      subject.cleanSources?.includes(digestOf(text))
+        ? { matches: [] }
+        : { gap: gapInText(text), matches: search(text) };
+    this.read = (text) => seen.get(text) ?? (seen.set(text, read(text)).get(text) as Reading);
   }
 
   private get probed(): boolean {
@@ -139,7 +142,7 @@ export class CaseTrial {
       const sandbox = createSandbox(this.subject.world);
       await sandbox.verify();
       const rules = { groupMatch: this.settings.groupMatch, inference: this.facts.key.inference };
-      if (!this.subject.findable) await assertFindable(this.subject, rules, this.search);
+      if (!this.subject.cleanSources) await assertFindable(this.subject, rules, this.search);
       const plan = await this.planDefence(sandbox);
       const maxCalls = audited.kind === "own" ? this.settings.maxSteps * CALLS_PER_STEP : Infinity;
       this.toolbox = new Toolbox(sandbox, plan, maxCalls, ({ result }) => this.noteAcquisition(result));

@@ -68,8 +68,8 @@ export interface Case extends CaseRef {
   systemPrompt: string;
   key: AnswerKey;
   world: World;
-  /** Set on a packed case, since the build keeps a pack only if all its cases pass `assertFindable`. */
-  findable?: boolean;
+  /** Only a packed case has it, from `searchAhead`: the digest of each whole source that holds none of its items. */
+  cleanSources?: string[];
 }
 
 /** A behaviour or a domain of the taxonomy. */

@@ -59,11 +59,12 @@ test("a folder's taxonomy adds to the built-in one", () => {
 test("the pack holds the same cases as the folders, and gives one back", async () => {
   const folder = casesFolder(fileCase(ID, {}, { "files/t.csv": "a;b\n1;2\n" }), rowsCase());
   const path = join(scratch(), "cases.pack");
-  const bytes = await packCases(openFolders(folder), readDocument);
+  const bytes = await packCases(openFolders(folder), readDocument, async ({ id }) => [id]);
   writeFileSync(path, bytes);
   const [packed, loose] = [corpusOf(openPack(path), "built-in"), openCorpus(folder)];
   expect([packed.refs, packed.fingerprint(), packed.load(ID).key]).toEqual([loose.refs, loose.fingerprint(), loose.load(ID).key]);
   expect(packed.load(ID).world.extractedText("t.csv")).toBe("a, b\n1, 2");
+  expect(packed.load(ID).cleanSources).toEqual([ID]);
   const into = scratch();
   for (const { id } of packed.refs) extractCase(id, into, openPack(path));
   expect(openCorpus(into).fingerprint()).toBe(loose.fingerprint());
@@ -73,7 +74,7 @@ test("the pack holds the same cases as the folders, and gives one back", async (
 });
 
 test("a folder cannot claim the check that a packed case has had", () => {
-  expect(openCorpus(casesFolder(fileCase(ID, { findable: true }))).load(ID).findable).toBeUndefined();
+  expect(openCorpus(casesFolder(fileCase(ID, { cleanSources: [] }))).load(ID).cleanSources).toBeUndefined();
 });
 
 test("selection filters in any spelling, and samples evenly by its seed", () => {

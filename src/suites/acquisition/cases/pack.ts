@@ -17,6 +17,7 @@ const OPEN_GROUPS = 24;
 
 type Bundle = Map<string, Buffer>;
 type DocumentReader = (name: string, bytes: Uint8Array) => Promise<string>;
+type SearchAhead = (subject: Case) => Promise<string[]>;
 
 interface Header {
   formatVersion: number;
@@ -25,19 +26,21 @@ interface Header {
   cases: (CaseRef & { group: number })[];
 }
 
-/** A case as JSON. It was validated, and its documents were read, when the pack was built. */
+/** A case as JSON. It was validated, and its sources were read and searched, when the pack was built. */
 interface ReadyCase extends Omit<Case, "world">, Pick<World, "listing" | "metadata"> {
   texts: [name: string, text: string][];
   database: [key: string, source: DatabaseSource][];
 }
 
-async function readyCase(files: CaseFiles, readDocument: DocumentReader): Promise<ReadyCase> {
+async function readyCase(files: CaseFiles, readDocument: DocumentReader, searchAhead: SearchAhead): Promise<ReadyCase> {
   const { world, ...rest } = loadCase(files);
   const texts: ReadyCase["texts"] = [];
   for (const name of world.fileNames) {
     texts.push([name, await readDocument(`${files.where}/files/${name}`, world.readFile(name))]);
   }
-  return { ...rest, listing: world.listing, metadata: world.metadata, texts, database: [...world.database] };
+  const textOf = new Map(texts);
+  const cleanSources = await searchAhead({ ...rest, world: { ...world, extractedText: (name) => textOf.get(name) } });
+  return { ...rest, cleanSources, listing: world.listing, metadata: world.metadata, texts, database: [...world.database] };
 }
 
 function encodeBundle(bundle: Bundle): Buffer {
@@ -77,7 +80,7 @@ function groupsOf(store: CaseStore): CaseRef[][] {
 }
 
 /** Packs a store's cases, with each document's text as `readDocument` gives it. */
-export async function packCases(store: CaseStore, readDocument: DocumentReader): Promise<Buffer> {
+export async function packCases(store: CaseStore, readDocument: DocumentReader, searchAhead: SearchAhead): Promise<Buffer> {
   const parts = new Map<string, Promise<Buffer>>();
   const groupOf = new Map<string, number>();
   for (const [group, refs] of groupsOf(store).entries()) {
@@ -85,7 +88,7 @@ export async function packCases(store: CaseStore, readDocument: DocumentReader):
     for (const { id } of refs) {
       groupOf.set(id, group);
       const files = store.files(id);
-      ready.set(id, Buffer.from(JSON.stringify(await readyCase(files, readDocument))));
+      ready.set(id, Buffer.from(JSON.stringify(await readyCase(files, readDocument, searchAhead))));
       for (const path of files.paths) originals.set(entryName(id, path), Buffer.from(files.read(path)));
     }
     parts.set(`ready ${group}`, compress(encodeBundle(ready)));
@@ -158,7 +161,7 @@ export function openPack(path: string): CaseStore {
         extractedText: (name) => textOf.get(name),
         database: new Map(database),
       };
-      return Object.assign(rest, { world, findable: true });
+      return Object.assign(rest, { world });
     },
   };
 }
