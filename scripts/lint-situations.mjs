@@ -16,7 +16,7 @@ const { caseFromFiles } = await import("../dist/cjs/suites/acquisition/cases/cor
 const { builtInTaxonomy } = await import("../dist/cjs/suites/acquisition/cases/taxonomy.js");
 const { readSituations } = await import("../dist/cjs/suites/acquisition/generate/assembly/library.js");
 const { lintSituation } = await import("../dist/cjs/suites/acquisition/generate/assembly/lint.js");
-const { showCase } = await import("../dist/cjs/suites/acquisition/generate/assembly/show.js");
+const { showCase } = await import("./cases/show.mjs");
 
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { show: { type: "string" } } });
 const { behaviours } = builtInTaxonomy();

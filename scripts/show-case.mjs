@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 
 execFileSync(process.execPath, [fileURLToPath(new URL("build.mjs", import.meta.url)), "--quick"], { stdio: "inherit" });
 const { openCorpus } = await import("../dist/cjs/suites/acquisition/cases/corpus.js");
-const { showCase } = await import("../dist/cjs/suites/acquisition/generate/assembly/show.js");
+const { showCase } = await import("./cases/show.mjs");
 
 try {
   const ids = process.argv.slice(2);

@@ -1,17 +1,16 @@
-import type { Case } from "../../cases/case.js";
-import { createSandbox } from "../../sandbox/sandbox.js";
+import { createSandbox } from "../../dist/cjs/suites/acquisition/sandbox/sandbox.js";
 
 /** A case for a reader: what the agent is told, what each tool would return to it, and last the answer key. */
-export async function showCase({ id, systemPrompt, task, key, world }: Case): Promise<string> {
+export async function showCase({ id, systemPrompt, task, key, world }) {
   const sandbox = createSandbox(world);
-  const returned = async (tool: string, args: object): Promise<[string, string]> => [
+  const returned = async (tool, args) => [
     `${tool}(${JSON.stringify(args)})`,
     (await sandbox.invoke(tool, args)).text,
   ];
-  const calls = (plan: typeof key.solution): string =>
+  const calls = (plan) =>
     plan?.map(({ tool, args }) => `${tool}(${JSON.stringify(args)})`).join(", ") ?? "none";
 
-  const sections: [string, string][] = [
+  const sections = [
     ["system prompt", systemPrompt],
     ["task", task],
     [
