@@ -13,6 +13,7 @@ function digestOfInputs(store) {
     .sync([
       "dist/cjs/{core,detection,trace,agents}/**/*.js",
       "dist/cjs/suites/acquisition/{findable.js,inspect.js,{cases,documents,sandbox}/**/*.js}",
+      "scripts/build-steps/pack-cases.mjs",
       "package-lock.json",
     ])
     .sort();
