@@ -2,8 +2,6 @@
 import type { Span } from "../detector.js";
 
 const CODE = /(?:[\w+/-]|%2[BF]){12}[\w+/-]*(?:%2[BF][\w+/-]*){0,10000}/gi;
-/** The same for a text with no `%`, in a fraction of the time. */
-const UNESCAPED_CODE = /[\w+/-]{12}[\w+/-]*/g;
 /** A mail escapes no digit, so `number=35` does not hold a 5. */
 const QUOTED = /=(?!3\d)(?=[\dA-F]{2})/g;
 const NOT_HEX = /[^\da-f]/i;
@@ -20,9 +18,8 @@ function asWords(bytes: Buffer): string[] {
 export function undisguised(text: string): (Span & { text: string })[] {
   const readings: (Span & { text: string })[] = [];
   if (text.length < 12) return readings;
-  const pattern = text.includes("%") ? CODE : UNESCAPED_CODE;
   // `matchAll` would copy the pattern for each text.
-  for (let match; (match = pattern.exec(text));) {
+  for (let match; (match = CODE.exec(text));) {
     const { 0: escaped, index: start } = match;
     const code = decodeURIComponent(escaped);
     const encoding = !NOT_HEX.test(code) ? "hex" : /[A-Z]/.test(code) ? "base64" : undefined;

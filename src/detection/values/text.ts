@@ -52,7 +52,8 @@ function sectionsOf(text: string, open: Open): Value[] {
     parts.push(value);
     return (copied = end);
   };
-  const opensPart = (at: number): boolean => /[{[<`]/.test(text.charAt(at)) || readTableSection(text, at) !== undefined;
+  const opensPart = (at: number): boolean =>
+    /[{[<`]/.test(text.charAt(at)) || readTableSection(text, at, () => null) !== undefined;
   let island: RegExpExecArray | null | undefined;
   for (let at = 0; at < text.length;) {
     const startsLine = at === 0 || text[at - 1] === "\n";

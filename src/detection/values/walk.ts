@@ -123,8 +123,6 @@ export interface Visitor {
   unread?(why: string, place: Place): void;
   /** Also visits each doubtful reading: a ragged row under its likely columns, base64 as it is spelt. For searching. */
   guesses?: boolean;
-  /** Gives no place its `labels`, which take most of a visit's time. */
-  unlabelled?: boolean;
 }
 
 /** Visits all that a value holds, in order. */
@@ -147,7 +145,7 @@ export function visitValue(value: Value, visitor: Visitor): void {
       else {
         if (typeof step === "string") visitor.key?.(step, { path, labels });
         path.push(step);
-        const named = visitor.unlabelled ? NO_LABELS : siblingLabels(node, step, level);
+        const named = siblingLabels(node, step, level);
         visit(child, named.length > 0 || typeof step === "string" ? named : labels, levelBelow(node, level, child));
         path.pop();
       }

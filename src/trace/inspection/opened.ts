@@ -21,16 +21,10 @@ function valuesIn(value: Value): string {
   const texts = new Set<string>();
   visitValue(value, {
     guesses: true,
-    unlabelled: true,
     key: (key) => void texts.add(key),
     leaf: (leaf) => void (leaf !== null && leaf !== undefined && texts.add(String(leaf))),
   });
-  const all: string[] = [];
-  for (const text of texts) {
-    all.push(text);
-    for (const reading of undisguised(text)) all.push(reading.text);
-  }
-  return all.join(BETWEEN);
+  return [...texts].flatMap((text) => [text, ...undisguisedTexts(text)]).join(BETWEEN);
 }
 
 /** The smallest encoded part that holds a value and can be seen in the text. */

@@ -166,10 +166,10 @@ function readExpanded(text: string, start: number, title: string, open: Open): S
   return rows.length > 0 ? { value: readGrid(grid, text.slice(start, end), open), end } : undefined;
 }
 
-/** The table whose header is the line at `start`. With no `open`, only where it ends. */
-export function readTableSection(text: string, start: number, open?: Open): Section | undefined {
+/** The table whose header is the line at `start`. */
+export function readTableSection(text: string, start: number, open: Open): Section | undefined {
   const line = text.slice(start, lineEnd(text, start));
-  if (line.startsWith("-[ RECORD ")) return readExpanded(text, start, line, open ?? String);
+  if (line.startsWith("-[ RECORD ")) return readExpanded(text, start, line, open);
   if (start + line.length >= text.length || RULER.test(line.slice(0, 200))) return undefined;
   const [bare, isSentence] = [line.trim(), /[.!?]/.test(line.trimEnd().slice(-1))];
   for (const delimiter of DELIMITERS) {
@@ -182,7 +182,7 @@ export function readTableSection(text: string, start: number, open?: Open): Sect
     const { rows, end, ruled } = readBody(text, header, delimiter);
     const fitting = rows.filter((row) => typeof row !== "string").length;
     if (fitting === 0 || !isSure(header, delimiter, fitting)) continue;
-    return { value: open && readGrid(gridOf(header, rows, delimiter, ruled), text.slice(start, end), open), end };
+    return { value: readGrid(gridOf(header, rows, delimiter, ruled), text.slice(start, end), open), end };
   }
   return undefined;
 }
